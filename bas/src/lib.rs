@@ -1,0 +1,1 @@
+//! The Basic Animation System: motion commands in, poses out.

@@ -1,0 +1,1 @@
+//! The Stagecue rule language: text in, a checked program out.

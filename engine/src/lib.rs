@@ -1,0 +1,1 @@
+//! A forward-chaining rule engine with an English-like rule language.

@@ -1,0 +1,3 @@
+//! The Stagecue command line and REPL.
+
+fn main() {}

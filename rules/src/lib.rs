@@ -1,0 +1,1 @@
+//! Stagecue's rule libraries and the Stage that plays them.
