@@ -1,0 +1,12 @@
+; CLIPS has no backward chaining, so two rules derive the relation.
+(deftemplate reports (slot a) (slot b))
+(deftemplate vacancy (slot a) (slot b))
+(deftemplate under (slot a) (slot b))
+(deftemplate claim (slot a) (slot b))
+(deftemplate approved (slot a) (slot b))
+(defrule direct (declare (salience 2)) (reports (a ?a) (b ?b)) => (assert (under (a ?a) (b ?b))))
+(defrule further (declare (salience 2)) (reports (a ?a) (b ?b)) (under (a ?b) (b ?c)) => (assert (under (a ?a) (b ?c))))
+(defrule approve (declare (salience 1)) (claim (a ?a) (b ?b)) (under (a ?a) (b ?b)) => (assert (approved (a ?a) (b ?b))))
+(defrule appoint ?v <- (vacancy (a ?a) (b ?b)) => (retract ?v) (assert (reports (a ?a) (b ?b))))
+(deffunction checksum () (bind ?n 0) (bind ?s 0)
+  (do-for-all-facts ((?f approved)) TRUE (bind ?n (+ ?n 1)) (bind ?s (+ ?s (* 3 ?f:a) ?f:b))) (create$ ?n ?s))

@@ -1,0 +1,10 @@
+; CLIPS has no aggregates, so the best bid is the one that no other beats.
+(deftemplate lot (slot id) (slot price) (slot moves))
+(deftemplate bid (slot id) (slot item) (slot amount))
+(deftemplate driver (slot n) (slot limit) (slot bids) (slot turn))
+(defrule reprice (declare (salience 1)) (bid (item ?i) (amount ?a)) (not (bid (item ?i) (amount ?b&:(> ?b ?a))))
+  ?l <- (lot (id ?i) (price ~?a) (moves ?m)) => (modify ?l (price ?a) (moves (+ ?m 1))))
+(defrule revise ?d <- (driver (limit ?l) (n ?n&:(< ?n ?l)) (bids ?k) (turn ?t)) ?b <- (bid (id ?t))
+  => (modify ?b (amount (mod (* (+ ?n 31) ?n) 10007))) (modify ?d (n (+ ?n 1)) (turn (mod (mod (* (+ ?n 7919) ?n) 1000003) ?k))))
+(deffunction checksum () (bind ?m 0) (bind ?s 0)
+  (do-for-all-facts ((?l lot)) TRUE (bind ?m (+ ?m ?l:moves)) (bind ?s (+ ?s ?l:price))) (create$ ?m ?s))

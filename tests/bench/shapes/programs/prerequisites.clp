@@ -1,0 +1,6 @@
+(deftemplate job (slot id) (slot state (type SYMBOL)))
+(deftemplate needs (slot job) (slot other))
+(defrule run ?j <- (job (id ?i) (state waiting)) (forall (needs (job ?i) (other ?n)) (job (id ?n) (state done)))
+  => (modify ?j (state done)))
+(deffunction checksum () (bind ?n 0) (bind ?s 0)
+  (do-for-all-facts ((?j job)) (eq ?j:state done) (bind ?n (+ ?n 1)) (bind ?s (+ ?s ?j:id))) (create$ ?n ?s))

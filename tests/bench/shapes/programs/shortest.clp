@@ -1,0 +1,12 @@
+; Salience cannot read a rule's variables, so the least offer is found by negation. The map is narrow, to keep offers few.
+(deftemplate road (slot a) (slot b) (slot length))
+(deftemplate offer (slot node) (slot distance))
+(deftemplate settled (slot node) (slot distance))
+(deffacts start (offer (node 0) (distance 0)))
+(defrule discard (declare (salience 1)) ?o <- (offer (node ?n)) (settled (node ?n)) => (retract ?o))
+(defrule extend (declare (salience 1)) (settled (node ?n) (distance ?d)) (road (a ?n) (b ?m) (length ?l)) (not (settled (node ?m)))
+  => (assert (offer (node ?m) (distance (+ ?d ?l)))))
+(defrule settle ?o <- (offer (node ?n) (distance ?d)) (not (offer (distance ?e&:(< ?e ?d))))
+  => (retract ?o) (assert (settled (node ?n) (distance ?d))))
+(deffunction checksum () (bind ?n 0) (bind ?s 0)
+  (do-for-all-facts ((?f settled)) TRUE (bind ?n (+ ?n 1)) (bind ?s (+ ?s ?f:distance))) (create$ ?n ?s))

@@ -1,0 +1,11 @@
+; A chain is a join on the keys, so nothing needs linking.
+(deftemplate region (slot id) (slot rate))
+(deftemplate town (slot id) (slot region_id))
+(deftemplate customer (slot id) (slot town_id))
+(deftemplate order (slot id) (slot customer_id) (slot applied) (slot paid))
+(deftemplate driver (slot n) (slot limit) (slot regions) (slot turn (default 0)))
+(defrule retax (declare (salience 1)) (region (id ?r) (rate ?x)) (town (id ?t) (region_id ?r)) (customer (id ?c) (town_id ?t))
+  ?o <- (order (customer_id ?c) (applied ~?x) (paid ?p)) => (modify ?o (applied ?x) (paid (+ ?p ?x))))
+(defrule reform ?d <- (driver (limit ?l) (n ?n&:(< ?n ?l)) (regions ?k) (turn ?t)) ?r <- (region (id ?t))
+  => (modify ?r (rate (mod (* (+ ?n 31) ?n) 1009))) (modify ?d (n (+ ?n 1)) (turn (mod (+ ?n 1) ?k))))
+(deffunction checksum () (bind ?s 0) (do-for-all-facts ((?o order)) TRUE (bind ?s (+ ?s ?o:paid))) (create$ ?s))

@@ -1,0 +1,6 @@
+(deftemplate desk (slot id) (slot served) (slot total))
+(deftemplate ticket (slot queue) (slot deadline))
+(defrule serve ?t <- (ticket (queue ?q) (deadline ?x)) (not (ticket (queue ?q) (deadline ?y&:(< ?y ?x))))
+  ?d <- (desk (id ?q) (served ?n) (total ?s))
+  => (retract ?t) (modify ?d (served (+ ?n 1)) (total (+ ?s (* (+ ?n 1) ?x)))))
+(deffunction checksum () (bind ?s 0) (do-for-all-facts ((?d desk)) TRUE (bind ?s (+ ?s ?d:total))) (create$ ?s))

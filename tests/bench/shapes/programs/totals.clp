@@ -1,0 +1,10 @@
+; CLIPS has no aggregates, so a rule keeps a running total.
+(deftemplate branch (slot id) (slot peak) (slot total (default 0)))
+(deftemplate account (slot id) (slot home) (slot balance) (slot counted (default 0)))
+(deftemplate driver (slot n) (slot limit) (slot accounts) (slot turn))
+(defrule tally (declare (salience 2)) ?a <- (account (home ?h) (balance ?x) (counted ?y&~?x)) ?b <- (branch (id ?h) (total ?t))
+  => (modify ?a (counted ?x)) (modify ?b (total (+ ?t (- ?x ?y)))))
+(defrule record (declare (salience 1)) ?b <- (branch (peak ?p) (total ?t&:(> ?t ?p))) => (modify ?b (peak ?t)))
+(defrule post ?d <- (driver (limit ?l) (n ?n&:(< ?n ?l)) (accounts ?k) (turn ?t)) ?a <- (account (id ?t))
+  => (modify ?a (balance (mod (* (+ ?n 31) ?n) 1009))) (modify ?d (n (+ ?n 1)) (turn (mod (mod (* (+ ?n 7919) ?n) 1000003) ?k))))
+(deffunction checksum () (bind ?s 0) (do-for-all-facts ((?b branch)) TRUE (bind ?s (+ ?s ?b:peak))) (create$ ?s))

@@ -1,0 +1,6 @@
+(deftemplate edge (slot a) (slot b))
+(deftemplate triangle (slot a) (slot b) (slot c))
+(defrule close (edge (a ?a) (b ?b&:(< ?a ?b))) (edge (a ?b) (b ?c&:(< ?a ?c))) (edge (a ?c) (b ?a))
+  => (assert (triangle (a ?a) (b ?b) (c ?c))))
+(deffunction checksum () (bind ?n 0) (bind ?s 0)
+  (do-for-all-facts ((?t triangle)) TRUE (bind ?n (+ ?n 1)) (bind ?s (+ ?s (* 5 ?t:a) (* 3 ?t:b) ?t:c))) (create$ ?n ?s))
