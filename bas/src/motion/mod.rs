@@ -1,0 +1,184 @@
+//! Turns commands into steps. Planning reads the world and changes nothing, so a refusal leaves no trace.
+
+mod gesture;
+pub(crate) mod reach;
+mod rehearsal;
+mod score;
+pub(crate) mod step;
+
+use glam::Vec3;
+
+use self::score::Score;
+use self::step::{Effect, Motion, Step};
+use crate::body::legs::SEAT_TO_FEET;
+use crate::math::flat;
+use crate::walk::crowd::Claim;
+use crate::{Agent, AgentId, Command, FurnitureId, Limb, Limbs, Refusal, Sent, StepId, World};
+
+const SIT_FRAMES: u64 = 40;
+const STAND_FRAMES: u64 = 36;
+
+/// A step, or `None` if there is nothing to do.
+type Planned = Result<Option<Step>, Refusal>;
+
+/// An agent that has been sent a command, with the limbs that the sender owns.
+#[derive(Clone, Copy)]
+struct Planner<'a> {
+    world: &'a World,
+    agent: &'a Agent,
+    owned: Limbs,
+}
+
+impl Command {
+    /// The limbs that the sender must own. Some commands use another too, if it is owned.
+    pub fn limbs(&self) -> Limbs {
+        use Command::*;
+        match self {
+            Walk(_) | Halt | Sit(_) | Stand => Limbs::LEGS,
+            Swing(side)
+            | Reach(side, _)
+            | PickUp(side, _)
+            | Put(side, _)
+            | Attach(side, _)
+            | Detach(side)
+            | Hold(side)
+            | Rest(side)
+            | Drink(side)
+            | Cheer(side, _)
+            | Wave(side) => side.arm().into(),
+            Look(_) | TurnHead(_) => Limb::Head.into(),
+            Bend(_) | TwistTo(_) => Limb::Torso.into(),
+            Gesture(keys) => {
+                let named = keys
+                    .iter()
+                    .map(|key| [key.torso.is_some(), key.head.is_some(), key.left.is_some(), key.right.is_some()]);
+                named
+                    .flat_map(|named| Limb::ALL.into_iter().zip(named))
+                    .filter_map(|(limb, is)| is.then_some(limb))
+                    .collect()
+            }
+            Pause(_) => Limbs::NONE,
+        }
+    }
+}
+
+impl World {
+    /// Starts a command for a task that owns the limbs `owned`.
+    ///
+    /// Steps on different limbs play together, unless one needs the other's limbs to keep still: a hand that reaches
+    /// for a glass needs the torso and legs, and sitting or standing needs the torso and arms. The later step then
+    /// starts as the earlier one ends, and the wait is part of its `frames`.
+    pub fn send(&mut self, id: AgentId, owned: impl Into<Limbs>, command: &Command) -> Result<Sent, Refusal> {
+        let planner = Planner { world: self, agent: self.agent(id)?, owned: owned.into() };
+        let busy = planner.agent.busy();
+        for limb in command.limbs().iter() {
+            if !planner.owned.contains(limb) {
+                return Err(Refusal::NotOwned(limb));
+            }
+            if busy.contains(limb) {
+                return Err(Refusal::Busy(limb));
+            }
+        }
+        let planned = match *command {
+            Command::Walk(goal) => return self.walk(id, goal),
+            Command::Halt => return self.halt(id),
+            Command::Attach(side, prop) => return self.attach_now(id, side, prop),
+            Command::Detach(side) => return self.detach_now(id, side),
+            Command::Sit(chair) => planner.sit(chair),
+            Command::Stand => planner.stand(),
+            Command::Swing(side) => planner.swing(side),
+            Command::Reach(side, target) => planner.reach(side, self.locate(target)?, Effect::None),
+            Command::PickUp(side, prop) => planner.pick_up(side, prop),
+            Command::Put(side, place) => {
+                let (step, berth) = planner.put(side, place)?;
+                if let Some(prop) = planner.agent.holding(side) {
+                    self.set_berth(prop, Some(flat(berth)));
+                }
+                Ok(step)
+            }
+            Command::Hold(side) => planner.held(side).and_then(|_| planner.rest(side)),
+            Command::Rest(side) => planner.rest(side),
+            Command::Drink(side) => planner.drink(side),
+            Command::Cheer(side, target) => planner.cheer(side, target.map(|target| self.locate(target)).transpose()?),
+            Command::Wave(side) => planner.wave(side),
+            Command::Look(target) => planner.look(self.locate(target)?),
+            Command::TurnHead(angles) => planner.gesture(&[crate::Key { head: Some(angles), ..Default::default() }]),
+            Command::Bend(angles) => planner.gesture(&[crate::Key { torso: Some(angles), ..Default::default() }]),
+            Command::TwistTo(target) => planner.twist_to(self.locate(target)?),
+            Command::Gesture(ref keys) => planner.gesture(keys),
+            Command::Pause(frames) => {
+                Ok((frames > 0)
+                    .then(|| self.step(planner.agent, Limbs::NONE, Limbs::NONE, frames.into(), Motion::Still)))
+            }
+        };
+        planned?.map_or(Ok(Sent::Done), |step| self.start(id, step))
+    }
+
+    /// The first frame from which nothing stands in the way of moving `limbs` while `pins` keep still.
+    fn earliest(&self, agent: &Agent, limbs: Limbs, pins: Limbs) -> u64 {
+        let in_the_way = agent.steps.iter().filter(|step| step.pins.overlaps(limbs) || step.limbs.overlaps(pins));
+        in_the_way.fold(self.frame, |frame, step| frame.max(step.end))
+    }
+
+    pub(crate) fn step(&self, agent: &Agent, limbs: Limbs, pins: Limbs, frames: u64, motion: Motion) -> Step {
+        let start = self.earliest(agent, limbs, pins);
+        Step { id: StepId(self.steps_sent), limbs, start, end: start + frames, motion, effect: Effect::None, pins }
+    }
+
+    pub(crate) fn start(&mut self, id: AgentId, step: Step) -> Result<Sent, Refusal> {
+        let sent = Sent::Moving { step: step.id, frames: (step.end - self.frame) as u32 };
+        if let Effect::Attach(_, prop) = step.effect
+            && let Some(prop) = self.props.get_mut(prop.0)
+        {
+            prop.is_wanted = true;
+        }
+        if let Motion::Seat { seat, .. } = step.motion {
+            self.set_claim(id, Claim::line(seat.at, seat.offset(0.0, SEAT_TO_FEET)));
+        }
+        self.steps_sent += 1;
+        let steps = &mut self.agent_mut(id)?.steps;
+        // The head aims from where the legs and torso have put it, so it is played after them.
+        let index = if step.limbs.contains(Limb::Head) { steps.len() } else { 0 };
+        steps.insert(index, step);
+        Ok(sent)
+    }
+}
+
+impl Planner<'_> {
+    fn may_use(&self, limb: Limb) -> bool {
+        self.owned.contains(limb) && !self.agent.busy().contains(limb)
+    }
+
+    fn score(&self, limbs: impl Into<Limbs>, pins: Limbs) -> Score<'_> {
+        Score::new(*self, limbs.into(), pins)
+    }
+
+    fn bearing(&self, point: Vec3) -> f32 {
+        self.agent.spot().bearing(point).to_radians()
+    }
+
+    fn sit(&self, chair: FurnitureId) -> Planned {
+        let seat = self.world.chair(chair)?;
+        if let Some(own) = self.agent.seat() {
+            return if own == chair { Ok(None) } else { Err(Refusal::Seated) };
+        }
+        let is_in_place = self.agent.spot().at.distance(seat.offset(0.0, SEAT_TO_FEET)) < 0.001;
+        if self.agent.chair != Some(chair) || self.agent.stride.is_some() || !is_in_place {
+            return Err(Refusal::NotAtChair);
+        }
+        self.change_seat(chair, false)
+    }
+
+    fn stand(&self) -> Planned {
+        self.agent.seat().map_or(Ok(None), |chair| self.change_seat(chair, true))
+    }
+
+    fn change_seat(&self, chair: FurnitureId, is_rising: bool) -> Planned {
+        let motion = Motion::Seat { seat: self.world.chair(chair)?, is_rising };
+        let frames = if is_rising { STAND_FRAMES } else { SIT_FRAMES };
+        let step =
+            self.world.step(self.agent, Limbs::LEGS, Limb::Torso | Limb::LeftArm | Limb::RightArm, frames, motion);
+        self.rehearse(&step)?;
+        Ok(Some(Step { effect: Effect::Seated(!is_rising), ..step }))
+    }
+}

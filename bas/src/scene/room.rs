@@ -1,0 +1,87 @@
+//! All the furniture, indexed by place.
+
+use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::furniture::Footprint;
+use super::grid::Grid;
+use crate::math::flat;
+use crate::{Furniture, FurnitureId, Solid};
+
+/// Each cell lists the furniture within this distance of it: as far as a leaning agent reaches.
+const HORIZON: f32 = 1.1;
+/// [`Room::slack`] tells no more than this.
+const AMPLE: f32 = 0.6;
+
+/// Only the pieces are saved; the rest is worked out again.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Vec<Furniture>", into = "Vec<Furniture>")]
+pub(crate) struct Room {
+    pub pieces: Vec<Furniture>,
+    solids: Vec<Vec<Solid>>,
+    grid: Grid<(FurnitureId, Footprint), 1>,
+}
+
+impl From<Vec<Furniture>> for Room {
+    fn from(pieces: Vec<Furniture>) -> Self {
+        let mut room = Self::default();
+        pieces.into_iter().for_each(|piece| _ = room.add(piece));
+        room
+    }
+}
+
+impl From<Room> for Vec<Furniture> {
+    fn from(room: Room) -> Self {
+        room.pieces
+    }
+}
+
+impl Room {
+    pub fn add(&mut self, piece: Furniture) -> FurnitureId {
+        let id = FurnitureId(self.pieces.len() as u32);
+        for print in piece.footprints() {
+            self.grid.cover((id, print), print.centre, print.extent(), HORIZON, |point| print.distance(point));
+        }
+        self.solids.push(piece.solids());
+        self.pieces.push(piece);
+        id
+    }
+
+    pub fn near(&self, point: Vec2) -> &[(FurnitureId, Footprint)] {
+        self.grid.at(point)
+    }
+
+    pub fn solids(&self, id: FurnitureId) -> &[Solid] {
+        &self.solids[id.0 as usize]
+    }
+
+    /// How much further than need be a walker here is from the furniture; negative if too near.
+    pub fn slack(&self, point: Vec2) -> f32 {
+        self.near(point).iter().fold(AMPLE, |least, (_, print)| least.min(print.distance(point) - print.clearance))
+    }
+
+    /// Whether a straight walk keeps at least `slack` all the way.
+    pub fn is_clear(&self, from: Vec2, to: Vec2, slack: f32) -> bool {
+        let length = from.distance(to);
+        let mut gone = 0.0_f32;
+        loop {
+            let spare = self.slack(from.move_towards(to, gone)) - slack;
+            if spare < 0.0 || gone >= length {
+                return spare >= 0.0;
+            }
+            gone += spare.max(0.08);
+        }
+    }
+
+    /// Whether something at head height stands between two points that are a few steps apart.
+    pub fn is_walled_off(&self, from: Vec2, to: Vec2) -> bool {
+        let mut points = (1..20_u8).map(|index| from.lerp(to, f32::from(index) / 20.0));
+        points.any(|point| self.near(point).iter().any(|(_, print)| print.is_tall() && print.distance(point) < 0.0))
+    }
+
+    /// The surface under a point, and its height.
+    pub fn surface_under(&self, point: Vec3) -> Option<(FurnitureId, f32)> {
+        let under = self.near(flat(point)).iter().filter(|(_, print)| print.distance(flat(point)) <= 0.0);
+        under.filter_map(|&(id, _)| Some((id, self.pieces[id.0 as usize].surface_height()?))).next()
+    }
+}
