@@ -32,6 +32,8 @@
 
 mod body;
 mod command;
+mod export;
+mod limits;
 mod math;
 mod motion;
 mod query;
@@ -46,6 +48,8 @@ pub use crate::body::figure::figure;
 pub use crate::body::limb::{Limb, Limbs, Side};
 pub use crate::body::skeleton::{Joint, Pose};
 pub use crate::command::{Angles, Command, Finished, Goal, Hand, Key, Place, Refusal, Sent, StepId, Target};
+pub use crate::export::{AgentTrack, Format, PropTrack, Recording};
+pub use crate::limits::{Check, Limits, Violation};
 pub use crate::math::{Spot, Transform, WORLD_RADIUS};
 pub use crate::query::Reach;
 pub use crate::scene::agent::{Agent, AgentId};

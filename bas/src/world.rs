@@ -216,11 +216,10 @@ impl World {
     fn conclude(&mut self, id: AgentId, effect: Effect) {
         let Some(agent) = self.agents.get_mut(id.0) else { return };
         match effect {
-            Effect::None | Effect::Sip(_) => {}
+            Effect::None | Effect::Sip(_) | Effect::Gaze(_) | Effect::Touch(..) => {}
             Effect::Attach(side, prop) => self.attach(id, side, prop),
             Effect::Detach(side) => self.detach(id, side),
             Effect::Seated(is_seated) => agent.is_seated = is_seated,
-            Effect::Gaze(point) => agent.gazed = Some((self.frame, point)),
             Effect::Stopped => {
                 let here = agent.spot().at;
                 self.set_claim(id, Claim::line(here, here));

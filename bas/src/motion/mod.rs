@@ -87,7 +87,9 @@ impl World {
             Command::Sit(chair) => planner.sit(chair),
             Command::Stand => planner.stand(),
             Command::Swing(side) => planner.swing(side),
-            Command::Reach(side, target) => planner.reach(side, self.locate(target)?, Effect::None),
+            Command::Reach(side, target) => {
+                self.locate(target).and_then(|at| planner.reach(side, at, Effect::Touch(side, at)))
+            }
             Command::PickUp(side, prop) => planner.pick_up(side, prop),
             Command::Put(side, place) => {
                 let (step, berth) = planner.put(side, place)?;

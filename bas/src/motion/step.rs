@@ -38,7 +38,9 @@ pub(crate) enum Effect {
     Attach(Side, PropId),
     Detach(Side),
     Seated(bool),
+    /// This and the next two change nothing. They say what the step was for, so that it can be held to the limits.
     Gaze(Vec3),
+    Touch(Side, Vec3),
     Sip(Side),
     /// The feet are side by side, so the floor swept on the way is free again.
     Stopped,

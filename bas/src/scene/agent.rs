@@ -42,8 +42,6 @@ pub struct Agent {
     /// The chair it sits on, stands in front of, or is edging into or out of.
     pub(crate) chair: Option<FurnitureId>,
     pub(crate) is_seated: bool,
-    /// What it finished looking at, and in which frame.
-    pub(crate) gazed: Option<(u64, Vec3)>,
 }
 
 impl Agent {
@@ -62,7 +60,6 @@ impl Agent {
             journey: None,
             chair,
             is_seated: chair.is_some(),
-            gazed: None,
         }
     }
 
