@@ -37,7 +37,7 @@ pub enum Command {
     Hold(Side),
     /// **Arm.** Lets an empty hand hang, or lie in the lap. With a full hand, it is [`Command::Hold`].
     Rest(Side),
-    /// **Arm**, and the head if it is owned. One sip, ending in the carrying position.
+    /// **Arm**, and the head if it is owned. One sip, ending as after `Rest`. An empty hand mimes it.
     Drink(Side),
     /// **Arm.** Raises the held glass, towards a target if there is one, and lowers it.
     Cheer(Side, Option<Target>),
@@ -51,6 +51,8 @@ pub enum Command {
     Bend(Angles),
     /// **Torso.** Twists it as far towards the target as it goes.
     TwistTo(Target),
+    /// **Torso.** Leans just far enough for this hand to reach the target; [`Sent::Done`] if it already can.
+    LeanTo(Side, Target),
     /// **The limbs that its keys name.** Moves through key poses: a motion command made of data.
     Gesture(Vec<Key>),
     /// **No limb.** Lets this many frames pass.

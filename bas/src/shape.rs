@@ -28,6 +28,7 @@ pub enum Paint {
     Skin,
     Hair,
     Eyes,
+    Lips,
     Shirt,
     Trousers,
     Shoes,
@@ -45,6 +46,7 @@ impl Paint {
             Self::Skin => &[0xe8b996, 0xb9805a, 0xf2cfb4, 0x8a5a3c, 0xd6a077],
             Self::Hair => &[0x4a3222, 0x1f1b1a, 0xb08648, 0x2b2320, 0x7a3b20, 0x8d8d90],
             Self::Eyes => &[0x1c1c22],
+            Self::Lips => &[0x9a4f48],
             Self::Shirt => &[0x3f7cc0, 0xd0584a, 0x4b9e6b, 0xe0a83c, 0x8a63b8, 0x38a3a8, 0xd9779f, 0xe6e2d8],
             Self::Trousers => &[0x36415a, 0x4a4a50, 0x6b5b45],
             Self::Shoes => &[0x2a2422],
@@ -119,7 +121,7 @@ impl Solid {
                     let normal = Vec2::from_angle(FRAC_PI_2 * (quarter as f32 / 4.0 + end as f32 - 1.0));
                     (normal * radii[end] + Vec2::Y * length * end as f32, normal)
                 };
-                lathe(&(0..10).map(|index| ring(index / 5, index % 5)).collect::<Vec<_>>(), 12, width)
+                lathe(&(0..10).map(|index| ring(index / 5, index % 5)).collect::<Vec<_>>(), 16, width)
             }
         };
         mesh.positions.iter_mut().for_each(|position| *position = self.transform.point(*position));

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::ik::two_bones;
 use super::posture::Trunk;
 use super::skeleton::{FOREARM, MOUTH, UPPER_ARM};
-use crate::math::{DEGREE, flat, heading};
+use crate::math::{DEGREE, ease_between, flat, heading};
 use crate::scene::prop::{GLASS_GRIP, GLASS_HEIGHT, GLASS_RADIUS};
 use crate::{Joint, Pose, Side, Transform};
 
@@ -48,7 +48,7 @@ pub(crate) struct ArmPose {
 }
 
 impl ArmPose {
-    pub const HANGING: Self = Self::loose(vec3(0.055, -0.535, 0.04), 0.2, 0.0);
+    pub const HANGING: Self = Self::loose(vec3(0.055, -0.54, 0.04), 0.2, 0.0);
     pub const HOLDING: Self = Self { steady: 1.0, yaw: -0.35, ..Self::loose(vec3(-0.01, -0.185, 0.235), 0.3, 0.0) };
 
     pub const fn loose(wrist: Vec3, elbow: f32, roll: f32) -> Self {
@@ -59,12 +59,6 @@ impl ArmPose {
     pub fn gripping(point: Vec3) -> Self {
         let yaw = heading(flat(point) + glam::vec2(0.0, 0.1)).clamp(-1.2, 1.6);
         Self { yaw, elbow: 0.45, ..Self::HOLDING }.with_grip_at(point)
-    }
-
-    /// Swung forward by `amount`, from -1 to 1, the elbow bending on the way up.
-    pub fn swung(amount: f32) -> Self {
-        let wrist = Quat::from_rotation_x(-amount * 19.0 * DEGREE) * Self::HANGING.wrist;
-        Self { wrist: wrist * (1.0 - 0.035 * amount.max(0.0)), ..Self::HANGING }
     }
 
     fn with_grip_at(self, point: Vec3) -> Self {
@@ -111,6 +105,8 @@ pub(crate) enum ArmGoal {
     /// Hanging, or in the lap.
     #[default]
     Relaxed,
+    /// Relaxed, but swung forward by this much, from -1 to 1. The swing fades if the agent sits down.
+    Swung(f32),
     Fixed(ArmPose),
     /// With the rim of a glass at the lips, tipped by this angle.
     AtMouth(f32),
@@ -137,16 +133,37 @@ impl<'a> ArmSpace<'a> {
     pub fn resolve(&self, goal: ArmGoal) -> ArmPose {
         match goal {
             ArmGoal::Fixed(pose) => pose,
-            ArmGoal::Relaxed if self.trunk.settled == 0.0 => ArmPose::HANGING,
+            ArmGoal::Relaxed if self.trunk.settled == 0.0 => self.hanging(),
             ArmGoal::Relaxed => self.in_lap(),
+            ArmGoal::Swung(amount) => self.swung(amount),
             ArmGoal::AtMouth(tip) => self.at_mouth(tip),
         }
     }
 
+    /// As the body stoops, the hand stays back beside the thigh, and not over whatever is being leant across.
+    fn hanging(&self) -> ArmPose {
+        if self.trunk.stoop == 0.0 {
+            return ArmPose::HANGING;
+        }
+        let beside = self.local(self.trunk.hips.point(mirror(vec3(0.24, -0.08, 0.08), self.side)));
+        ArmPose {
+            wrist: ArmPose::HANGING.wrist.lerp(beside.clamp_length_max(0.535), self.trunk.stoop),
+            ..ArmPose::HANGING
+        }
+    }
+
+    fn swung(&self, amount: f32) -> ArmPose {
+        let amount = amount * ease_between(0.7, 0.85, self.trunk.hips.position.y);
+        let relaxed = self.resolve(ArmGoal::Relaxed);
+        // The elbow bends on the way forward.
+        let wrist = Quat::from_rotation_x(-amount * 18.0 * DEGREE) * relaxed.wrist * (1.0 - 0.025 * amount.max(0.0));
+        ArmPose { wrist, ..relaxed }
+    }
+
     fn in_lap(&self) -> ArmPose {
         let settled = self.trunk.settled;
-        let lap = self.local(self.trunk.hips.point(mirror(vec3(0.135, 0.075, 0.17), self.side)));
-        let mut pose = ArmPose::HANGING.towards(&ArmPose::loose(lap, 0.4, 1.1), settled);
+        let lap = self.local(self.trunk.hips.point(mirror(vec3(0.13, 0.075, 0.21), self.side)));
+        let mut pose = self.hanging().towards(&ArmPose::loose(lap, 0.4, 1.1), settled);
         // Round the outside of the thigh, not through it.
         pose.wrist += vec3(0.07, 0.06, 0.0) * (4.0 * settled * (1.0 - settled));
         pose
@@ -158,8 +175,10 @@ impl<'a> ArmSpace<'a> {
         let tip = facing.cross(Vec3::Y) * tip;
         let lips_to_grip = facing * GLASS_RADIUS - Vec3::Y * (GLASS_HEIGHT - GLASS_GRIP);
         let grip = self.local(head.point(MOUTH)) + Quat::from_scaled_axis(tip) * lips_to_grip;
-        let yaw = -0.95 + 0.6 * heading(flat(facing));
-        ArmPose { tip, yaw, elbow: 0.55, ..ArmPose::HOLDING }.with_grip_at(grip)
+        // With the head turned to this side, the hand comes from the front, or the elbow could not bend enough.
+        let turn = heading(flat(facing));
+        let yaw = -0.4 + 0.1 * turn - 0.5 * turn * turn;
+        ArmPose { tip, yaw, elbow: 0.3, ..ArmPose::HOLDING }.with_grip_at(grip)
     }
 
     pub fn solve(&self, arm: &ArmPose, pose: &mut Pose) {
@@ -184,6 +203,35 @@ pub(crate) struct Arm {
 impl Arm {
     pub fn at(goal: ArmGoal) -> Self {
         Self { from: goal, to: goal, arc: Vec3::ZERO, progress: 1.0 }
+    }
+
+    /// Whether it stays as near to the body as an arm that swings or carries a glass.
+    pub fn is_compact(&self) -> bool {
+        let is_close = |goal: ArmGoal| match goal {
+            ArmGoal::Fixed(arm) => arm == ArmPose::HOLDING,
+            ArmGoal::Relaxed | ArmGoal::Swung(_) | ArmGoal::AtMouth(_) => true,
+        };
+        is_close(self.to) && (self.progress >= 1.0 || is_close(self.from) && self.arc.x < 0.02)
+    }
+
+    /// Bows the path forward if it would pass so near to the shoulder that the arm would have to flip.
+    pub fn clear_of_shoulder(mut self, space: &ArmSpace) -> Self {
+        let (from, to) = (space.resolve(self.from).wrist, space.resolve(self.to).wrist);
+        let berth = from.length().min(to.length()).min(0.24) - 0.02;
+        for t in [0.5, 0.33, 0.67, 0.2, 0.8] {
+            let share = 4.0 * t * (1.0 - t);
+            let wrist = from.lerp(to, t) + self.arc * share;
+            if wrist.length() < berth {
+                self.arc.z += ((berth * berth - wrist.truncate().length_squared()).sqrt() - wrist.z) / share;
+            }
+        }
+        self
+    }
+
+    /// Whether it only swings to and fro, which is always slow and always clear of the shoulder.
+    pub fn is_swinging(&self) -> bool {
+        self.arc == Vec3::ZERO
+            && [self.from, self.to].iter().all(|goal| matches!(goal, ArmGoal::Relaxed | ArmGoal::Swung(_)))
     }
 
     pub fn pose(&self, space: &ArmSpace) -> ArmPose {

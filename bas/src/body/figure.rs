@@ -19,19 +19,20 @@ pub fn figure() -> Vec<(Joint, Solid)> {
         let transform = Transform::new(from, Quat::from_rotation_arc(Vec3::Y, along) * turn);
         solids.push((joint, Solid { shape: Shape::Capsule { length, radii, width }, transform, paint }));
     };
-    add(Hips, Trousers, [0.0, -0.02, 0.0], [0.0, 0.02, 0.0], [0.098, 0.096], 1.6, 1.0);
-    add(Spine, Shirt, [0.0, 0.03, 0.0], [0.0, 0.14, 0.0], [0.1, 0.098], 1.5, 1.0);
+    add(Hips, Trousers, [0.0, -0.02, 0.0], [0.0, 0.02, 0.0], [0.098, 0.09], 1.58, 1.0);
+    add(Spine, Shirt, [0.0, 0.0, 0.0], [0.0, 0.14, 0.0], [0.102, 0.098], 1.5, 1.0);
     add(Chest, Shirt, [0.0, 0.0, 0.0], [0.0, 0.14, 0.003], [0.098, 0.106], 1.5, 1.0);
-    add(UpperChest, Shirt, [0.0, 0.0, 0.003], [0.0, 0.085, 0.0], [0.106, 0.095], 1.58, 1.0);
+    add(UpperChest, Shirt, [0.0, 0.0, 0.003], [0.0, 0.1, 0.0], [0.106, 0.092], 1.5, 1.0);
     add(Neck, Skin, [0.0, -0.02, 0.0], [0.0, 0.08, 0.0], [0.045, 0.042], 1.0, 1.0);
     add(Head, Skin, [0.0, 0.055, 0.022], [0.0, 0.115, 0.005], [0.074, 0.092], 0.9, 1.0);
-    add(Head, Hair, [0.0, 0.095, -0.025], [0.0, 0.132, -0.004], [0.08, 0.092], 0.96, 1.0);
+    add(Head, Hair, [0.0, 0.085, -0.032], [0.0, 0.136, -0.008], [0.07, 0.094], 0.98, 1.0);
+    add(Head, Lips, [-0.014, 0.036, 0.089], [0.014, 0.036, 0.089], [0.005, 0.005], 1.0, 1.0);
     add(Head, Skin, [0.0, 0.075, 0.095], [0.0, 0.098, 0.09], [0.012, 0.007], 1.0, 1.0);
     for side in Side::BOTH {
         let ([shoulder, upper_arm, lower_arm, hand], sign) = (Joint::arm(side), side.sign());
-        add(Head, Eyes, [0.031, 0.103, 0.084], [0.031, 0.107, 0.084], [0.009, 0.009], 1.0, sign);
-        add(shoulder, Shirt, [0.02, 0.0, 0.0], [0.145, 0.0, 0.0], [0.058, 0.051], 1.0, sign);
-        add(upper_arm, Shirt, [0.0; 3], [UPPER_ARM, 0.0, 0.0], [0.05, 0.039], 1.0, sign);
+        add(Head, Eyes, [0.031, 0.103, 0.083], [0.031, 0.107, 0.083], [0.009, 0.009], 1.0, sign);
+        add(shoulder, Shirt, [0.0, 0.03, -0.005], [0.14, 0.0, 0.0], [0.056, 0.051], 1.0, sign);
+        add(upper_arm, Shirt, [0.0; 3], [UPPER_ARM, 0.0, 0.0], [0.052, 0.041], 1.0, sign);
         add(lower_arm, Skin, [0.0; 3], [FOREARM, 0.0, 0.0], [0.036, 0.025], 1.0, sign);
         add(hand, Skin, [0.03, 0.0, 0.0], [0.115, -0.012, 0.0], [0.021, 0.016], 1.9, sign);
         add(hand, Skin, [0.025, -0.01, 0.022], [0.05, -0.05, 0.04], [0.014, 0.01], 1.0, sign);
@@ -47,14 +48,13 @@ pub fn figure() -> Vec<(Joint, Solid)> {
 
 /// A ball inside the figure, in a joint's space.
 pub(crate) struct Ball {
-    pub joint: Joint,
     pub centre: Vec3,
     pub radius: f32,
 }
 
-/// The figure as overlapping balls, whose distance to furniture is simple to measure.
-pub(crate) static BALLS: LazyLock<Vec<Ball>> = LazyLock::new(|| {
-    let mut balls = Vec::new();
+/// Each joint's part of the figure as overlapping balls, whose distance to furniture is simple to measure.
+pub(crate) static BALLS: LazyLock<[Vec<Ball>; Joint::COUNT]> = LazyLock::new(|| {
+    let mut balls = [const { Vec::new() }; Joint::COUNT];
     for (joint, solid) in figure() {
         let Shape::Capsule { length, radii: [start, end], width } = solid.shape else { continue };
         let gaps = (length / start.min(end).max(0.035)).ceil();
@@ -62,7 +62,7 @@ pub(crate) static BALLS: LazyLock<Vec<Ball>> = LazyLock::new(|| {
         for t in (0..=gaps as usize).map(|ball| ball as f32 / gaps) {
             let radius = start + (end - start) * t;
             let centre = |x: f32| solid.transform.point(Vec3::new(x * radius * (width - 1.0), length * t, 0.0));
-            balls.extend(across.iter().map(|&x| Ball { joint, centre: centre(x), radius }));
+            balls[joint as usize].extend(across.iter().map(|&x| Ball { centre: centre(x), radius }));
         }
     }
     balls

@@ -55,6 +55,8 @@ pub(crate) struct Trunk {
     /// The way the chest faces, without its lean.
     pub level: Quat,
     pub settled: f32,
+    /// From 0 to 1 as the torso leans forward.
+    pub stoop: f32,
 }
 
 impl Posture {
@@ -75,7 +77,14 @@ impl Posture {
         let chest = extend(hips, &SPINE, self.torso);
         let head = extend(chest, &[(Joint::Neck, Vec2::splat(NECK_SHARE)), (Joint::Head, Vec2::ONE)], self.head);
         let level = Quat::from_rotation_y(self.legs.centre.yaw + self.torso.x);
-        Trunk { hips, chest, head, level, settled: self.legs.settled }
+        Trunk {
+            hips,
+            chest,
+            head,
+            level,
+            settled: self.legs.settled,
+            stoop: ease_between(0.0, 35.0 * DEGREE, self.torso.y),
+        }
     }
 
     /// The head angles that would aim the eyes at a point, which may be out of range.

@@ -39,11 +39,11 @@ joints! {
     UpperChest "upperChest" Chest Torso [0.0, 0.14, 0.0];
     Neck "neck" UpperChest Head [0.0, 0.19, 0.0];
     Head "head" Neck Head [0.0, 0.07, 0.0];
-    LeftShoulder "leftShoulder" UpperChest LeftArm [0.04, 0.13, 0.0];
+    LeftShoulder "leftShoulder" UpperChest LeftArm [0.04, 0.125, 0.0];
     LeftUpperArm "leftUpperArm" LeftShoulder LeftArm [0.145, 0.0, 0.0];
     LeftLowerArm "leftLowerArm" LeftUpperArm LeftArm [UPPER_ARM, 0.0, 0.0];
     LeftHand "leftHand" LeftLowerArm LeftArm [FOREARM, 0.0, 0.0];
-    RightShoulder "rightShoulder" UpperChest RightArm [-0.04, 0.13, 0.0];
+    RightShoulder "rightShoulder" UpperChest RightArm [-0.04, 0.125, 0.0];
     RightUpperArm "rightUpperArm" RightShoulder RightArm [-0.145, 0.0, 0.0];
     RightLowerArm "rightLowerArm" RightUpperArm RightArm [-UPPER_ARM, 0.0, 0.0];
     RightHand "rightHand" RightLowerArm RightArm [-FOREARM, 0.0, 0.0];

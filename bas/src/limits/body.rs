@@ -96,10 +96,14 @@ impl Body {
         for (side, foot) in Side::BOTH.into_iter().zip(&mut self.feet) {
             let [.., ankle, toes] = Joint::leg(side);
             let mut measure = |check, measured| report.measure(check, measured, agent.name(), ankle.name());
-            let balls = BALLS.iter().filter(|ball| ball.joint == ankle || ball.joint == toes);
-            let height = balls
-                .map(|ball| self.joints[ball.joint as usize].point(ball.centre).y - ball.radius)
-                .fold(f32::MAX, f32::min);
+            let sole = |joint: Joint| {
+                let place = self.joints[joint as usize];
+                BALLS[joint as usize]
+                    .iter()
+                    .map(|ball| place.point(ball.centre).y - ball.radius)
+                    .fold(f32::MAX, f32::min)
+            };
+            let height = sole(ankle).min(sole(toes));
             lowest = lowest.min(height);
             measure(Check::FloorPenetration, -height);
             let points = [self.joints[ankle as usize].point(HEEL), self.joints[toes as usize].point(BALL)];
@@ -123,28 +127,17 @@ impl Body {
     }
 
     fn check_furniture(&self, world: &World, agent: &Agent, report: &mut Report) {
-        for &(id, _) in world.room.near(flat(self.pose.hips)) {
-            let (mut deepest, mut culprit) = (0.0, Joint::Hips);
-            for (solid, balls) in world
-                .room
-                .solids(id)
-                .iter()
-                .flat_map(|solid| BALLS.chunk_by(|a, b| a.joint == b.joint).map(move |balls| (solid, balls)))
+        for (id, solid) in world.room.solids_near(flat(self.pose.hips)) {
+            for (joint, place) in
+                Joint::ALL.into_iter().zip(self.joints).filter(|(_, place)| solid.distance(place.position) < 0.5)
             {
-                let joint = self.joints[balls[0].joint as usize];
-                if solid.distance(joint.position) > 0.5 {
-                    continue;
+                let depths =
+                    BALLS[joint as usize].iter().map(|ball| ball.radius - solid.distance(place.point(ball.centre)));
+                let depth = depths.fold(0.0, f32::max);
+                if depth > 0.0 {
+                    let part = format!("{} in {}", joint.name(), world.room.pieces[id.0 as usize].name());
+                    report.measure(Check::Furniture, depth, agent.name(), &part);
                 }
-                for ball in balls {
-                    let depth = ball.radius - solid.distance(joint.point(ball.centre));
-                    if depth > deepest {
-                        (deepest, culprit) = (depth, ball.joint);
-                    }
-                }
-            }
-            if deepest > 0.0 {
-                let part = format!("{} in {}", culprit.name(), world.room.pieces[id.0 as usize].name());
-                report.measure(Check::Furniture, deepest, agent.name(), &part);
             }
         }
     }

@@ -2,10 +2,10 @@
 
 use glam::{FloatExt, Quat, Vec2, Vec3, vec2, vec3};
 
-use super::score::Move;
-use super::step::{Effect, Motion};
+use super::score::{Move, SHORTEST_BEAT};
+use super::step::{Beat, Effect, Motion};
 use super::{Planned, Planner};
-use crate::body::arm::{ArmGoal, ArmPose, SPAN};
+use crate::body::arm::{Arm, ArmGoal, ArmPose, SPAN};
 use crate::body::posture::{HEAD_RANGE, HeadGoal, MAX_LEAN, MAX_LEAN_BACK, MAX_TWIST, Posture};
 use crate::math::DEGREE;
 use crate::{Angles, Command, Hand, Key, Limb, Limbs, Refusal, Side};
@@ -33,30 +33,41 @@ impl Planner<'_> {
             _ => None,
         });
         let Some((amount, end)) = footstep else { return self.rest(side) };
-        let goal = if amount == 0.0 { ArmGoal::Relaxed } else { ArmGoal::Fixed(ArmPose::swung(amount)) };
-        let to = Move { frames: (end - self.world.frame) as u32, ..Move::arm(side, goal) };
-        let score = self.score(side.arm(), Limbs::NONE);
-        // A hand that is already down by the side stays within the room that the walk keeps.
-        let is_down = match score.posture.arms[side as usize].to {
-            ArmGoal::Fixed(arm) => arm.steady == 0.0 && arm.wrist.y < -0.45,
-            goal => goal == ArmGoal::Relaxed,
-        };
-        if is_down { score.then_freely(to) } else { score.then(to)? }.finish(Effect::None)
+        let goal = if amount == 0.0 { ArmGoal::Relaxed } else { ArmGoal::Swung(amount) };
+        let (from, frames) = (self.agent.posture.arms[side as usize].to, (end - self.world.frame) as u32);
+        let arm = Arm { from, to: goal, ..Arm::default() };
+        if arm.is_swinging() && frames >= SHORTEST_BEAT && self.agent.is_upright() {
+            // Nearly every swing comes this way. It needs no timing, and stays within the room that a walk keeps.
+            let beat = Beat { frames, arms: Side::BOTH.map(|each| (each == side).then_some(arm)), ..Beat::default() };
+            return Ok(Some(self.world.step(
+                self.agent,
+                side.arm().into(),
+                Limbs::NONE,
+                frames.into(),
+                Motion::Beats(vec![beat]),
+            )));
+        }
+        self.score(side.arm(), Limbs::NONE).then(Move { frames, ..Move::arm(side, goal) })?.finish(Effect::None)
     }
 
     pub(super) fn drink(&self, side: Side) -> Planned {
-        let emptiness = 1.0 - self.held(side)?.fill;
+        let emptiness = self.held(side).map_or(0.0, |glass| 1.0 - glass.fill);
         let uses_head = self.may_use(Limb::Head);
         let beat = |arm, nod: f32, frames| {
             let head = uses_head.then_some(HeadGoal::Angles(vec2(0.0, nod * DEGREE)));
             Move { head, frames, ..Move::arm(side, arm) }
         };
         let limbs = if uses_head { side.arm() | Limb::Head } else { side.arm().into() };
-        self.score(limbs, Limbs::NONE)
-            .then(beat(ArmGoal::AtMouth(25.0 * DEGREE), 0.0, 14))?
-            .then_freely(beat(ArmGoal::AtMouth(55.0.lerp(85.0, emptiness) * DEGREE), -8.0 - 12.0 * emptiness, 12))
-            .then_freely(Move { frames: 4, ..Move::default() })
-            .then(beat(HOLDING, 0.0, 16))?
+        let mut score = self.score(limbs, Limbs::NONE);
+        if !self.has_glass(side) {
+            score = score.then(Move::arm(side, HOLDING))?;
+        }
+        score
+            .then(beat(ArmGoal::AtMouth(25.0 * DEGREE), 0.0, 16))?
+            .then_freely(beat(ArmGoal::AtMouth(60.0.lerp(85.0, emptiness) * DEGREE), -8.0 - 12.0 * emptiness, 12))?
+            .then_freely(Move { frames: 4, ..Move::default() })?
+            .then(beat(HOLDING, 0.0, 18))?
+            .then(Move::arm(side, self.resting(side)))?
             .finish(Effect::Sip(side))
     }
 
@@ -93,7 +104,7 @@ impl Planner<'_> {
         let (limbs, torso) = if sees(posture.torso) {
             (Limb::Head.into(), None)
         } else {
-            let twist = vec2((self.bearing(point) * 0.45).clamp(-MAX_TWIST, MAX_TWIST), 0.0);
+            let twist = self.twist(self.bearing(point) * 0.45);
             if !self.may_use(Limb::Torso) || !sees(twist) {
                 return Err(Refusal::OutOfView);
             }
@@ -103,8 +114,14 @@ impl Planner<'_> {
         self.score(limbs, Limbs::NONE).then(to)?.finish(Effect::Gaze(point))
     }
 
+    /// A sitter also leans forward a little, so that its elbow clears the back of the chair.
+    fn twist(&self, angle: f32) -> Vec2 {
+        let angle = angle.clamp(-MAX_TWIST, MAX_TWIST);
+        vec2(angle, if self.agent.is_seated { 0.2 * angle.abs() } else { 0.0 })
+    }
+
     pub(super) fn twist_to(&self, point: Vec3) -> Planned {
-        let torso = Some(vec2(self.bearing(point).clamp(-MAX_TWIST, MAX_TWIST), 0.0));
+        let torso = Some(self.twist(self.bearing(point)));
         self.score(Limb::Torso, Limbs::NONE).then(Move { torso, ..Move::default() })?.finish(Effect::None)
     }
 

@@ -13,7 +13,7 @@ use self::step::{Effect, Motion, Step};
 use crate::body::legs::SEAT_TO_FEET;
 use crate::math::flat;
 use crate::walk::crowd::Claim;
-use crate::{Agent, AgentId, Command, FurnitureId, Limb, Limbs, Refusal, Sent, StepId, World};
+use crate::{Agent, AgentId, Command, FurnitureId, Limb, Limbs, Refusal, Sent, Side, StepId, World};
 
 const SIT_FRAMES: u64 = 40;
 const STAND_FRAMES: u64 = 36;
@@ -47,7 +47,7 @@ impl Command {
             | Cheer(side, _)
             | Wave(side) => side.arm().into(),
             Look(_) | TurnHead(_) => Limb::Head.into(),
-            Bend(_) | TwistTo(_) => Limb::Torso.into(),
+            Bend(_) | TwistTo(_) | LeanTo(..) => Limb::Torso.into(),
             Gesture(keys) => {
                 let named = keys
                     .iter()
@@ -107,6 +107,7 @@ impl World {
             Command::TurnHead(angles) => planner.gesture(&[crate::Key { head: Some(angles), ..Default::default() }]),
             Command::Bend(angles) => planner.gesture(&[crate::Key { torso: Some(angles), ..Default::default() }]),
             Command::TwistTo(target) => planner.twist_to(self.locate(target)?),
+            Command::LeanTo(side, target) => planner.lean_to(side, self.locate(target)?),
             Command::Gesture(ref keys) => planner.gesture(keys),
             Command::Pause(frames) => {
                 Ok((frames > 0)
@@ -151,6 +152,10 @@ impl Planner<'_> {
         self.owned.contains(limb) && !self.agent.busy().contains(limb)
     }
 
+    fn has_glass(&self, side: Side) -> bool {
+        self.agent.holding(side).is_some()
+    }
+
     fn score(&self, limbs: impl Into<Limbs>, pins: Limbs) -> Score<'_> {
         Score::new(*self, limbs.into(), pins)
     }
@@ -180,7 +185,7 @@ impl Planner<'_> {
         let frames = if is_rising { STAND_FRAMES } else { SIT_FRAMES };
         let step =
             self.world.step(self.agent, Limbs::LEGS, Limb::Torso | Limb::LeftArm | Limb::RightArm, frames, motion);
-        self.rehearse(&step)?;
+        self.world.rehearse(self.agent, &step)?;
         Ok(Some(Step { effect: Effect::Seated(!is_rising), ..step }))
     }
 }

@@ -16,6 +16,9 @@ const CONTACT: f32 = 0.005;
 /// An arm at full stretch looks strained, so the torso leans until the wrist is this near to the shoulder.
 const EASY_SPAN: f32 = 0.53;
 
+/// For reaching over an edge that a hanging elbow would hit.
+const RAISED_ELBOW: f32 = 75.0 * DEGREE;
+
 fn gripping(posture: &Posture, side: Side, point: Vec3) -> Option<ArmPose> {
     let local = ArmSpace::new(&posture.trunk(), side).local(point);
     let arm = ArmPose::gripping(local);
@@ -61,7 +64,8 @@ impl Planner<'_> {
         let pins = Limbs::LEGS | Limb::Torso;
         let posture = self.score(side.arm(), pins).posture;
         let mut planned = Err(Refusal::OutOfReach);
-        for (torso, arm) in bends(&posture, side, point).take(3) {
+        let elbows = |(torso, arm): (Vec2, ArmPose)| [(torso, arm), (torso, ArmPose { elbow: RAISED_ELBOW, ..arm })];
+        for (torso, arm) in bends(&posture, side, point).take(3).flat_map(elbows) {
             let leans = torso != posture.torso;
             if leans && !self.may_use(Limb::Torso) {
                 return if planned == Err(Refusal::OutOfReach) { Err(Refusal::NeedsLean) } else { planned };
@@ -74,6 +78,11 @@ impl Planner<'_> {
             }
         }
         planned
+    }
+
+    pub(super) fn lean_to(&self, side: Side, point: Vec3) -> Planned {
+        let torso = bend_to_reach(&self.agent.posture_at(u64::MAX), side, point).ok_or(Refusal::OutOfReach)?;
+        self.score(Limb::Torso, Limbs::NONE).then(Move { torso: Some(torso), ..Move::default() })?.finish(Effect::None)
     }
 
     pub(super) fn pick_up(&self, side: Side, prop: PropId) -> Planned {

@@ -1,74 +1,122 @@
 //! Plays a motion through before it is accepted, to see that the upper body stays out of the furniture.
+//!
+//! A walk keeps room for a compact body, so footsteps are rehearsed only while an arm or the torso sticks out. Whatever
+//! is accepted in mid-stride is rehearsed with a closing step after it, so that stopping is always safe.
 
-use glam::Vec3;
+use std::ops::Range;
 
-use super::Planner;
-use super::step::{Beat, Step};
+use glam::{Vec2, Vec3};
+
+use super::step::{Beat, Motion, Step};
 use crate::body::arm::grip;
 use crate::body::figure::BALLS;
 use crate::body::posture::Posture;
 use crate::scene::prop::GLASS_GRIP;
-use crate::{FurnitureId, Joint, Limb, Limbs, Pose, Refusal, Side, Solid};
+use crate::{Agent, FurnitureId, Joint, Limb, Limbs, Refusal, Side, Solid, Transform, World};
 
-/// How deep the body may go into furniture in a rehearsed frame: half the limit, as only every other frame is.
-const GRAZE: f32 = 0.003;
+/// How deep the body may go into furniture.
+const GRAZE: f32 = 0.004;
+/// While the body is further than this from the furniture, every other frame is enough.
+const WIDE_BERTH: f32 = 0.045;
 /// No part of a joint's solids, nor a glass in the hand, is further than this from the joint.
-const JOINT_REACH: f32 = 0.34;
+const JOINT_REACH: f32 = 0.36;
 
-impl Planner<'_> {
-    pub(super) fn rehearse(&self, step: &Step) -> Result<(), Refusal> {
-        let postures = (step.start + 1..=step.end).rev().step_by(2).map(|frame| {
-            let mut posture = self.agent.posture_at(frame);
-            step.play(frame, &mut posture);
-            posture
+impl Agent {
+    /// Whether its arms and torso are, and will stay, within the room that a walk keeps.
+    pub(crate) fn is_compact(&self) -> bool {
+        self.posture.torso == Vec2::ZERO
+            && self.posture.arms.iter().all(|arm| arm.is_compact())
+            && self.steps.iter().all(Step::is_compact)
+    }
+}
+
+impl World {
+    pub(crate) fn rehearse(&self, agent: &Agent, step: &Step) -> Result<(), Refusal> {
+        let steps = || agent.steps.iter().chain([step]);
+        let closing = steps().find_map(|step| match &step.motion {
+            Motion::Footstep(footstep) => Some((footstep.closing()?, step.end)),
+            _ => None,
         });
-        self.check(step.limbs, postures)
+        let closing = closing.or_else(|| {
+            Some((agent.closing_step(self.frame)?, self.frame)).filter(|_| !step.limbs.overlaps(Limbs::LEGS))
+        });
+        let closing = closing.map(|(footstep, start)| Step {
+            start,
+            end: start + footstep.frames as u64,
+            motion: Motion::Footstep(footstep),
+            ..*step
+        });
+        let end = steps().chain(&closing).fold(0, |end, step| step.end.max(end));
+        self.check(agent, Limbs::ALL, agent.posture, step.start..end, |frame, posture| {
+            steps().chain(&closing).for_each(|step| _ = step.play(frame, posture));
+        })
     }
 
     /// Rehearses a beat that starts from `posture`, after the frame `start`.
-    pub(super) fn rehearse_beat(&self, beat: &Beat, start: u64, mut posture: Posture) -> Result<(), Refusal> {
-        let postures = (1..=beat.frames).rev().step_by(2).map(|elapsed| {
-            self.agent.steps.iter().for_each(|step| _ = step.play(start + u64::from(elapsed), &mut posture));
-            beat.play(elapsed as f32 / beat.frames as f32, &mut posture);
-            posture
-        });
-        self.check(beat.limbs(), postures)
-    }
-
-    fn check(&self, moved: Limbs, postures: impl Iterator<Item = Posture>) -> Result<(), Refusal> {
-        let carries_all = moved.overlaps(Limbs::LEGS | Limb::Torso);
-        let matters = |limb: Limb| !Limbs::LEGS.contains(limb) && (carries_all || moved.contains(limb));
-        let (room, here) = (&self.world.room, self.agent.spot().at);
-        let near = room.near(here).iter().filter(|(_, print)| print.distance(here) < 1.0);
-        let solids: Vec<(FurnitureId, &Solid)> =
-            near.flat_map(|&(id, _)| room.solids(id).iter().map(move |solid| (id, solid))).collect();
-        if solids.is_empty() || !(carries_all || moved.overlaps(Limb::LeftArm | Limb::RightArm)) {
+    pub(super) fn rehearse_beat(
+        &self,
+        agent: &Agent,
+        beat: &Beat,
+        start: u64,
+        posture: Posture,
+    ) -> Result<(), Refusal> {
+        if !beat.limbs().overlaps(Limb::Torso | Limb::LeftArm | Limb::RightArm) {
             return Ok(());
         }
-        let (mut pose, mut legs) = (Pose::default(), None);
-        for posture in postures {
+        self.check(agent, beat.limbs(), posture, start..start + u64::from(beat.frames), |frame, posture| {
+            agent.steps.iter().for_each(|step| _ = step.play(frame, posture));
+            beat.play((frame - start) as f32 / beat.frames as f32, posture);
+        })
+    }
+
+    /// Looks at the frames after the start of `frames`, up to and including its end.
+    fn check(
+        &self,
+        agent: &Agent,
+        moved: Limbs,
+        mut posture: Posture,
+        frames: Range<u64>,
+        play: impl Fn(u64, &mut Posture),
+    ) -> Result<(), Refusal> {
+        let is_carried = |limb: Limb| !Limbs::LEGS.contains(limb) && moved.overlaps(limb | Limb::Torso);
+        let (mut pose, mut legs, mut solids) = (agent.pose.clone(), None, Vec::new());
+        let mut frame = frames.start + 1;
+        while frame <= frames.end {
+            play(frame, &mut posture);
             let legs_moved = legs.replace(posture.legs) != Some(posture.legs);
-            posture.solve(if legs_moved { Limbs::ALL } else { moved }, &mut pose);
-            let joints = pose.joints();
-            for balls in BALLS.chunk_by(|a, b| a.joint == b.joint) {
-                let Some(limb) = balls[0].joint.limb().filter(|&limb| matters(limb)) else { continue };
-                let joint = joints[balls[0].joint as usize];
-                let carrying =
-                    limb.side().filter(|&side| balls[0].joint == Joint::arm(side)[3] && self.has_glass(side));
-                for &(id, solid) in solids.iter().filter(|(_, solid)| solid.distance(joint.position) < JOINT_REACH) {
-                    let touches = |centre: Vec3, radius: f32| solid.distance(centre) < radius - GRAZE;
-                    if balls.iter().any(|ball| touches(joint.point(ball.centre), ball.radius))
-                        || carrying.is_some_and(|side| touches(grip(joint, side) - Vec3::Y * (GLASS_GRIP - 0.03), 0.03))
-                    {
-                        return Err(Refusal::Obstructed(id));
-                    }
-                }
+            if legs_moved {
+                solids = self.room.solids_near(posture.legs.centre.at).collect();
             }
+            let mut gap = f32::MAX;
+            if !solids.is_empty() {
+                posture.solve(if legs_moved { Limbs::ALL } else { moved }, &mut pose);
+                gap = least_gap(agent, &pose.joints(), is_carried, &solids)?;
+            }
+            frame += if gap > WIDE_BERTH && frame + 1 < frames.end { 2 } else { 1 };
         }
         Ok(())
     }
+}
 
-    pub(super) fn has_glass(&self, side: Side) -> bool {
-        self.agent.holding(side).is_some()
+fn least_gap(
+    agent: &Agent,
+    joints: &[Transform],
+    matters: impl Fn(Limb) -> bool,
+    solids: &[(FurnitureId, &Solid)],
+) -> Result<f32, Refusal> {
+    let mut least = f32::MAX;
+    for joint in Joint::ALL.into_iter().filter(|joint| joint.limb().is_some_and(&matters)) {
+        let place = joints[joint as usize];
+        let carrying =
+            Side::BOTH.into_iter().find(|&side| joint == Joint::arm(side)[3] && agent.holding(side).is_some());
+        let glass = carrying.map(|side| (grip(place, side) - Vec3::Y * (GLASS_GRIP - 0.03), 0.03));
+        for &(id, solid) in solids.iter().filter(|(_, solid)| solid.distance(place.position) < JOINT_REACH) {
+            let balls = BALLS[joint as usize].iter().map(|ball| (place.point(ball.centre), ball.radius)).chain(glass);
+            least = balls.fold(least, |least, (centre, radius)| least.min(solid.distance(centre) - radius));
+            if least < -GRAZE {
+                return Err(Refusal::Obstructed(id));
+            }
+        }
     }
+    Ok(least)
 }

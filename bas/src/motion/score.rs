@@ -5,22 +5,22 @@ use glam::{Vec2, Vec3, vec3};
 use super::step::{Beat, Effect, Motion, Step};
 use super::{Planned, Planner};
 use crate::body::arm::{Arm, ArmGoal, ArmSpace};
-use crate::body::posture::{HeadGoal, Posture};
+use crate::body::posture::{HeadGoal, Posture, Trunk};
 use crate::math::{DEGREE, EASE_PEAK, angle_between, ease};
 use crate::{Limbs, Refusal, Side};
 
 /// Top speeds in a frame. They are well inside the limits, to leave room for other limbs that move at the same time.
-const ARM_SPEED: f32 = 13.0 * DEGREE;
+const ARM_SPEED: f32 = 12.0 * DEGREE;
 const HEAD_SPEED: f32 = 6.0 * DEGREE;
 const TORSO_SPEED: f32 = 3.6 * DEGREE;
 const WRIST_SPEED: f32 = 0.06;
 /// Even a small move takes this many frames, or it would look like a twitch.
-const SHORTEST_BEAT: f32 = 6.0;
+pub(super) const SHORTEST_BEAT: u32 = 6;
+const SLOWEST_ARM: u32 = 60;
 const LONGEST_STEP: u64 = 300;
 
-/// Ways for a wrist to go, in the order they are tried: straight, then ever higher and nearer to the body.
-const ARCS: [Vec3; 8] = [
-    vec3(0.0, 0.0, 0.0),
+/// Ways for a wrist to go if it cannot go straight, in the order they are tried: ever higher and nearer to the body.
+const ARCS: [Vec3; 7] = [
     vec3(0.01, 0.06, -0.04),
     vec3(0.03, 0.11, -0.09),
     vec3(0.07, 0.15, -0.15),
@@ -65,52 +65,53 @@ impl<'a> Score<'a> {
 
     /// Adds a beat, by the first arc that keeps the body out of the furniture.
     pub fn then(mut self, to: Move) -> Result<Self, Refusal> {
-        let mut attempt = Ok(());
-        for &arc in if to.arms == [None; 2] { &ARCS[..1] } else { &ARCS } {
-            let Some(beat) = self.beat(to, arc) else { break };
-            if (self.step.end - self.step.start) + u64::from(beat.frames) > LONGEST_STEP {
-                return Err(Refusal::Invalid("a step may last at most 300 frames"));
-            }
-            attempt = self.planner.rehearse_beat(&beat, self.step.end, self.posture);
-            if attempt.is_ok() {
-                self.push(beat);
-                break;
-            }
-        }
-        attempt.map(|()| self)
+        let attempt = |arc: Vec3| {
+            let beat = self.beat(to, arc)?;
+            self.planner.world.rehearse_beat(self.planner.agent, &beat, self.step.end, self.posture).map(|()| beat)
+        };
+        let detours = ARCS.into_iter().filter(|_| to.arms != [None; 2]);
+        let beat =
+            attempt(Vec3::ZERO).or_else(|refusal| detours.filter_map(|arc| attempt(arc).ok()).next().ok_or(refusal))?;
+        self.push(beat);
+        Ok(self)
     }
 
     /// Adds a beat that is known to stay clear of the furniture.
-    pub fn then_freely(mut self, to: Move) -> Self {
-        if let Some(beat) = self.beat(to, Vec3::ZERO) {
-            self.push(beat);
-        }
-        self
+    pub fn then_freely(mut self, to: Move) -> Result<Self, Refusal> {
+        self.push(self.beat(to, Vec3::ZERO)?);
+        Ok(self)
     }
 
     fn push(&mut self, beat: Beat) {
         beat.play(1.0, &mut self.posture);
         self.step.end += u64::from(beat.frames);
-        self.beats.push(beat);
+        self.beats.extend((beat.frames > 0).then_some(beat));
     }
 
     pub fn finish(self, effect: Effect) -> Planned {
         // An effect needs a step to end with, however little there is to move.
         let frames = (self.step.end - self.step.start).max((effect != Effect::None).into());
-        Ok((frames > 0).then(|| Step {
-            end: self.step.start + frames,
-            motion: Motion::Beats(self.beats),
-            effect,
-            ..self.step
-        }))
+        if frames == 0 {
+            return Ok(None);
+        }
+        let step = Step { end: self.step.start + frames, motion: Motion::Beats(self.beats), effect, ..self.step };
+        if self.planner.agent.stride.is_some() && !step.is_compact() {
+            self.planner.world.rehearse(self.planner.agent, &step)?;
+        }
+        Ok(Some(step))
     }
 
-    /// `None` if it would neither move nor take time.
-    fn beat(&self, to: Move, arc: Vec3) -> Option<Beat> {
-        let from = &self.posture;
+    fn beat(&self, to: Move, arc: Vec3) -> Result<Beat, Refusal> {
+        if self.step.end - self.step.start + u64::from(to.frames) > LONGEST_STEP {
+            return Err(Refusal::Invalid("a step may last at most 300 frames"));
+        }
+        let (from, trunk) = (&self.posture, self.posture.trunk());
         let arm = |side: Side| {
             let (from, goal) = (from.arms[side as usize].to, to.arms[side as usize]?);
-            (from != goal).then_some(Arm { from, to: goal, arc: arc + Vec3::Y * to.lift, progress: 0.0 })
+            (from != goal).then(|| {
+                let arc = arc + Vec3::Y * to.lift;
+                Arm { from, to: goal, arc, progress: 0.0 }.clear_of_shoulder(&ArmSpace::new(&trunk, side))
+            })
         };
         let mut beat = Beat {
             frames: to.frames,
@@ -119,37 +120,44 @@ impl<'a> Score<'a> {
             head: to.head.filter(|&to| to != HeadGoal::Angles(from.head)).map(|to| (from.head, to)),
         };
         if beat.limbs() != Limbs::NONE {
-            beat.frames = beat.frames.max(self.frames_needed(&beat).max(SHORTEST_BEAT).ceil() as u32);
+            beat.frames = self.frames_needed(&beat, &trunk)?;
         }
-        (beat.frames > 0).then_some(beat)
+        Ok(beat)
     }
 
-    fn frames_needed(&self, beat: &Beat) -> f32 {
+    fn frames_needed(&self, beat: &Beat, trunk: &Trunk) -> Result<u32, Refusal> {
         let end = Posture { torso: beat.torso.map_or(self.posture.torso, |(_, to)| to), ..self.posture };
         let torso = self.posture.torso.distance(end.torso) / TORSO_SPEED;
         let head = beat.head.map_or(0.0, |(from, to)| from.distance(end.head_angles(to)) / HEAD_SPEED);
-        let mut frames = EASE_PEAK * torso.max(head);
-        for side in Side::BOTH {
-            if let Some(arm) = beat.arms[side as usize] {
-                frames = frames.max(arm_frames(arm, &ArmSpace::new(&self.posture.trunk(), side)));
-            }
-        }
-        frames
+        let least = beat.frames.max(SHORTEST_BEAT).max((EASE_PEAK * torso.max(head)).ceil() as u32);
+        Side::BOTH.into_iter().try_fold(least, |least, side| {
+            beat.arms[side as usize].map_or(Ok(least), |arm| arm_frames(arm, &ArmSpace::new(trunk, side), least))
+        })
     }
 }
 
-/// Joint angles are far from linear in the wrist's path, so the fastest stretch is found by sampling.
-fn arm_frames(arm: Arm, space: &ArmSpace) -> f32 {
-    const SAMPLES: u8 = 8;
-    let sample = |index: u8| {
-        let pose = Arm { progress: ease(f32::from(index) / f32::from(SAMPLES)), ..arm }.pose(space);
-        (pose.wrist, pose.rotations())
-    };
-    let (mut last, mut slowest) = (sample(0), 0.0_f32);
-    for next in (1..=SAMPLES).map(sample) {
-        let turn = last.1.iter().zip(next.1).map(|(&a, b)| angle_between(a, b)).fold(0.0, f32::max);
-        slowest = slowest.max(turn / ARM_SPEED).max(last.0.distance(next.0) / WRIST_SPEED);
-        last = next;
+/// Joint angles are far from linear in the wrist's path, so the move is tried out, and slowed until it is within the
+/// speeds. That never happens on a path that flips a joint, which is refused.
+fn arm_frames(arm: Arm, space: &ArmSpace, least: u32) -> Result<u32, Refusal> {
+    let (from, to) = (space.resolve(arm.from), space.resolve(arm.to));
+
+    let arm = Arm { from: ArmGoal::Fixed(from), to: ArmGoal::Fixed(to), ..arm };
+    let mut frames = least.max((EASE_PEAK * from.wrist.distance(to.wrist) / WRIST_SPEED).ceil() as u32);
+    while frames <= least.max(SLOWEST_ARM) {
+        let sample = |frame: u32| {
+            let pose = Arm { progress: ease(frame as f32 / frames as f32), ..arm }.pose(space);
+            (pose.wrist, pose.rotations())
+        };
+        let (mut last, mut haste) = (sample(0), 0.0_f32);
+        for next in (1..=frames).map(sample) {
+            let turn = last.1.iter().zip(next.1).map(|(&a, b)| angle_between(a, b)).fold(0.0, f32::max);
+            haste = haste.max(turn / ARM_SPEED).max(last.0.distance(next.0) / WRIST_SPEED);
+            last = next;
+        }
+        if haste <= 1.1 {
+            return Ok(frames);
+        }
+        frames = (frames as f32 * haste).ceil() as u32;
     }
-    slowest * f32::from(SAMPLES)
+    Err(Refusal::OutOfReach)
 }

@@ -82,6 +82,11 @@ impl Beat {
 }
 
 impl Step {
+    pub fn is_compact(&self) -> bool {
+        let Motion::Beats(beats) = &self.motion else { return true };
+        beats.iter().all(|beat| beat.torso.is_none() && beat.arms.iter().flatten().all(Arm::is_compact))
+    }
+
     /// Writes its limbs' part of the posture at a frame, and returns the limbs that it wrote.
     pub fn play(&self, frame: u64, posture: &mut Posture) -> Limbs {
         if frame <= self.start {

@@ -80,6 +80,13 @@ impl Footprint {
         beyond.max(Vec2::ZERO).length() + beyond.max_element().min(0.0) - self.radius
     }
 
+    /// The direction straight away from it, at a point outside.
+    pub fn outwards(&self, point: Vec2) -> Vec2 {
+        let local = self.local(point);
+        let away = (local - local.clamp(-self.half, self.half)).normalize_or_zero();
+        self.forward * away.y - self.forward.perp() * away.x
+    }
+
     pub fn is_tall(&self) -> bool {
         self.clearance == TALL_CLEARANCE
     }

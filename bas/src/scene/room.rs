@@ -51,13 +51,23 @@ impl Room {
         self.grid.at(point)
     }
 
-    pub fn solids(&self, id: FurnitureId) -> &[Solid] {
-        &self.solids[id.0 as usize]
+    /// The solids that a body standing at a point could touch.
+    pub fn solids_near(&self, point: Vec2) -> impl Iterator<Item = (FurnitureId, &Solid)> {
+        let near = self.near(point).iter().filter(move |(_, print)| print.distance(point) < HORIZON);
+        near.flat_map(|&(id, _)| self.solids[id.0 as usize].iter().map(move |solid| (id, solid)))
     }
 
     /// How much further than need be a walker here is from the furniture; negative if too near.
     pub fn slack(&self, point: Vec2) -> f32 {
         self.near(point).iter().fold(AMPLE, |least, (_, print)| least.min(print.distance(point) - print.clearance))
+    }
+
+    /// The point beside this one that is halfway between two pieces, if they leave a walker less than `width` of play.
+    pub fn middle_of_gap(&self, point: Vec2, width: f32) -> Option<Vec2> {
+        let slacks = || self.near(point).iter().map(|(_, print)| (print.distance(point) - print.clearance, print));
+        let (least, nearest) = slacks().min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let play = least + slacks().filter(|(_, print)| *print != nearest).map(|(slack, _)| slack).reduce(f32::min)?;
+        (play < width && play > -width / 2.0).then(|| point + nearest.outwards(point) * (play / 2.0 - least))
     }
 
     /// Whether a straight walk keeps at least `slack` all the way.

@@ -48,6 +48,13 @@ impl World {
         [CHAIR_ENTRY, -CHAIR_ENTRY].into_iter().filter(is_clear).map(|side| seat.shifted(side, SEAT_TO_FEET)).collect()
     }
 
+    /// Where a walk to this goal would end if it started now. For a chair, that is beside it.
+    pub fn destination(&self, agent: AgentId, goal: Goal) -> Result<Spot, Refusal> {
+        let from = self.agent(agent)?.spot();
+        let Destination { at, yaw } = self.destinations(agent, from, goal)?[0];
+        Ok(Spot { at, yaw: yaw.unwrap_or(heading(at - from.at)) })
+    }
+
     /// Somebody who stands at a point, or is about to, rather than just passing.
     pub(super) fn squatter(&self, at: Vec2, except: AgentId) -> Option<AgentId> {
         let claim = Claim::line(at, at);

@@ -61,7 +61,7 @@ impl<'a> Stance<'a> {
     }
 
     /// Brings the back foot up beside the front one.
-    pub fn close(&self) -> Option<Footstep> {
+    fn close(&self) -> Option<Footstep> {
         self.lead.map(|lead| self.footstep(lead.other(), self.base))
     }
 
@@ -112,16 +112,25 @@ impl<'a> Stance<'a> {
         let pace = (offset.dot(direction(landing.yaw)) / STRIDE).clamp(0.0, 1.0);
         let travel = landing.at.distance(self.legs.foot(swing).station.at);
         let frames = SHUFFLE_FRAMES.lerp(STRIDE_FRAMES, (travel / 0.8).min(1.0)).round();
-        let mut to =
-            Legs { centre: self.base.towards(landing, 0.5), pitch: 3.0 * DEGREE * pace, ..Legs::standing(self.base) };
+        let mut to = Legs {
+            centre: self.base.towards(landing, 0.5 + 0.06 * pace),
+            pitch: 3.0 * DEGREE * pace,
+            ..Legs::standing(self.base)
+        };
         to.feet[swing as usize] = Foot { station: landing, roll: HEEL_STRIKE * pace, lift: 0.0 };
         to.feet[swing.other() as usize].roll = HEEL_RISE * pace;
         if landing != self.base {
-            to.height = to.hips().position.y - 0.004 * pace;
+            to.height = to.hips().position.y;
         }
         // At this speed the hips can either go on evenly, or slow evenly to a stop over the front foot.
         let velocity = offset.extend(wrap(landing.yaw - self.base.yaw) * 0.7) / STRIDE_FRAMES;
         Footstep { swing, from: *self.legs, to, velocities: [self.velocity, velocity], frames }
+    }
+}
+
+impl Agent {
+    pub(crate) fn closing_step(&self, frame: u64) -> Option<Footstep> {
+        Stance::of(self, frame).close()
     }
 }
 
@@ -138,6 +147,12 @@ impl Footstep {
     pub fn stride(&self, frame: u64) -> Option<Stride> {
         let is_open = self.to.feet[0].station != self.to.feet[1].station;
         is_open.then_some(Stride { lead: self.swing, velocity: self.velocities[1], frame })
+    }
+
+    /// The closing step that could follow it at once.
+    pub fn closing(&self) -> Option<Self> {
+        let lead = self.stride(0)?.lead;
+        Stance { legs: &self.to, lead: Some(lead), velocity: self.velocities[1], base: self.landing() }.close()
     }
 
     /// The floor that the hips cross, in this footstep and in a closing one after it.

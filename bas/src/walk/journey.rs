@@ -47,6 +47,8 @@ pub(crate) struct Journey {
     /// Until this frame its route leads out of somebody's way, and not to the destination.
     aside_until: u64,
     is_queueing: bool,
+    /// The side by which it is leaving a chair.
+    pub(super) exit: Option<Spot>,
     /// When its latest step ends.
     pub(super) due: u64,
 }
@@ -66,6 +68,7 @@ impl Journey {
             careful_until: 0,
             aside_until: 0,
             is_queueing: false,
+            exit: None,
             due: now,
         })
     }

@@ -11,16 +11,17 @@ use self::crowd::Claim;
 use self::footstep::{Footstep, Stance, is_same};
 pub(crate) use self::journey::Journey;
 use self::journey::{Next, PATIENCE};
+use self::route::Floor;
 use self::steer::Walker;
 use crate::body::legs::SEAT_TO_FEET;
-use crate::motion::step::{Effect, Motion};
-use crate::{AgentId, FurnitureId, Goal, Kind, Limbs, Refusal, Sent, Spot, World};
+use crate::motion::step::{Effect, Motion, Step};
+use crate::{Agent, AgentId, FurnitureId, Goal, Kind, Limbs, Refusal, Sent, Spot, World};
 
 const WAIT_FRAMES: u64 = 8;
 
 impl World {
     pub(crate) fn halt(&mut self, id: AgentId) -> Result<Sent, Refusal> {
-        let closing = Stance::of(self.agent(id)?, self.frame).close();
+        let closing = self.agent(id)?.closing_step(self.frame);
         self.agent_mut(id)?.journey = None;
         closing.map_or(Ok(Sent::Done), |footstep| self.tread(id, footstep))
     }
@@ -32,11 +33,11 @@ impl World {
         }
         let mut journey = agent.journey.take().filter(|journey| journey.goal == goal && journey.is_live(now));
         let next = self.next_footstep(id, goal, &mut journey);
-        let closing = || Ok(Stance::of(self.agent(id)?, now).close());
+
         // Whatever stops a walk, the feet come together first. The next call then finds the same reason again.
         let sent = match next {
             Ok(Next::Step(footstep)) => self.tread(id, footstep)?,
-            _ if let Some(footstep) = closing()? => self.tread(id, footstep)?,
+            _ if let Some(footstep) = self.agent(id)?.closing_step(now) => self.tread(id, footstep)?,
             Ok(Next::Arrived) => return Ok(Sent::Done),
             Ok(Next::Wait(by)) => {
                 let step = self.step(self.agent(id)?, Limbs::LEGS, Limbs::NONE, WAIT_FRAMES, Motion::Still);
@@ -113,6 +114,20 @@ impl World {
                 + if is_taken { 1000.0 } else { 0.0 }
         };
         exits.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
+        // The nearer side may be a dead end. Once the agent has set off one way, it does not think again.
+        let floor = Floor { room: &self.room, people: &[] };
+        if let [first, second] = exits[..] {
+            if let Some(chosen) =
+                journey.exit.filter(|_| agent.spot().at.distance(seat.offset(0.0, SEAT_TO_FEET)) > 0.01)
+            {
+                exits = vec![chosen];
+            } else if floor.route(first.at, journey.destination.at).is_none()
+                && floor.route(second.at, journey.destination.at).is_some()
+            {
+                exits = vec![second];
+            }
+        }
+        journey.exit = exits.first().copied();
         match self.edge(id, chair, *exits.first().ok_or(Refusal::NoRoom)?)? {
             Next::Wait(by) if self.frame > journey.progressed + PATIENCE => Err(Refusal::Blocked(by)),
             next => Ok(Some(next)),
@@ -131,14 +146,26 @@ impl World {
             return Ok(Next::Wait(Some(blocker)));
         }
         let footstep = stance.shuffle(to);
+        if !self.has_room_for(agent, &footstep) {
+            return Ok(Next::Wait(None));
+        }
         self.set_claim(id, claim);
         self.agent_mut(id)?.chair = Some(chair);
         Ok(Next::Step(footstep))
     }
 
+    /// Whether an arm or a torso that sticks out would stay clear of the furniture.
+    fn has_room_for(&self, agent: &Agent, footstep: &Footstep) -> bool {
+        agent.is_compact() || self.rehearse(agent, &self.leg_step(agent, footstep.clone())).is_ok()
+    }
+
+    fn leg_step(&self, agent: &Agent, footstep: Footstep) -> Step {
+        self.step(agent, Limbs::LEGS, Limbs::NONE, footstep.frames as u64, Motion::Footstep(footstep))
+    }
+
     fn tread(&mut self, id: AgentId, footstep: Footstep) -> Result<Sent, Refusal> {
         let agent = self.agent(id)?;
-        let mut step = self.step(agent, Limbs::LEGS, Limbs::NONE, footstep.frames as u64, Motion::Still);
+        let mut step = self.leg_step(agent, footstep.clone());
         let stride = footstep.stride(step.end);
         if agent.chair.is_none() {
             step.effect = if stride.is_none() { Effect::Stopped } else { Effect::None };
@@ -148,7 +175,7 @@ impl World {
             }
         }
         self.agent_mut(id)?.stride = stride;
-        step.motion = Motion::Footstep(footstep);
+
         self.start(id, step)
     }
 }

@@ -12,12 +12,15 @@ const CELL: f32 = 0.2;
 const SLACK: f32 = 0.02;
 /// How far a footstep may cut into the clearance.
 pub(super) const TOLERANCE: f32 = -0.02;
+const PERSON_RADIUS: f32 = SEPARATION + 0.03;
 /// Overestimating what is left makes the search head for the goal, at the price of a slightly longer route.
 const GREED: f32 = 1.4;
-/// The cells searched before giving up: those of a 35 m square, and more for a long way.
-const PATIENCE: f32 = 30_000.0;
-const PATIENCE_AMONG_PEOPLE: f32 = 2_500.0;
+/// The cells that a first search may visit, and then a second one: those of a 35 m square. A long way gets more.
+const PATIENCE: [f32; 2] = [1_000.0, 30_000.0];
 const PATIENCE_PER_METRE: f32 = 100.0;
+
+/// A point of the search, in millimetres. `None` is where it starts, which is off the grid.
+type Node = Option<IVec2>;
 
 /// The furniture, and any people to go round.
 pub(super) struct Floor<'a> {
@@ -25,8 +28,8 @@ pub(super) struct Floor<'a> {
     pub people: &'a [Vec2],
 }
 
-fn centre(cell: IVec2) -> Vec2 {
-    cell.as_vec2() * CELL
+fn place(node: Node, start: Vec2) -> Vec2 {
+    node.map_or(start, |node| node.as_vec2() / 1000.0)
 }
 
 fn cost(metres: f32) -> u32 {
@@ -35,61 +38,95 @@ fn cost(metres: f32) -> u32 {
 
 impl Floor<'_> {
     pub fn is_clear(&self, from: Vec2, to: Vec2, slack: f32) -> bool {
-        self.people.iter().all(|&person| distance_to_segment(person, from, to) >= SEPARATION + slack)
-            && self.room.is_clear(from, to, slack)
+        // A line may start or end beside somebody, so long as it comes no nearer in between.
+        let passes = |&person: &Vec2| {
+            distance_to_segment(person, from, to)
+                >= PERSON_RADIUS.min(person.distance(from).min(person.distance(to)) - 1e-4)
+        };
+        self.people.iter().all(passes) && self.room.is_clear(from, to, slack)
     }
 
-    /// The cells that can be walked to from a cell, or from `start` if it is `None`, with their costs.
-    fn exits(&self, cell: Option<IVec2>, start: Vec2) -> impl Iterator<Item = (Option<IVec2>, u32)> + use<'_> {
-        let (from, reach) = cell.map_or((start, 2), |cell| (centre(cell), 1));
-        let middle = (from / CELL).round().as_ivec2();
-        let around = (-reach..=reach).flat_map(move |x| (-reach..=reach).map(move |z| middle + IVec2::new(x, z)));
-        around.filter(move |&next| Some(next) != cell).filter_map(move |next| {
-            let to = centre(next);
-            let people = self.people.iter().map(|person| person.distance(to) - SEPARATION);
-            let slack = people.fold(self.room.slack(to), f32::min);
-            let is_open = slack >= SLACK && (cell.is_some() || self.is_clear(from, to, TOLERANCE));
-            is_open.then(|| (Some(next), cost(from.distance(to) * if slack < 0.15 { 1.3 } else { 1.0 })))
+    /// Where a walker can stand for a cell, and its slack. In a gap too narrow for the grid, that is on the gap's midline.
+    fn foothold(&self, cell: Vec2) -> Option<(Vec2, f32)> {
+        let mut at = cell * CELL;
+        let mut slack = self.room.slack(at);
+        if slack < SLACK {
+            at = (slack > -0.75 * CELL).then(|| self.room.middle_of_gap(at, 1.5 * CELL))??;
+            slack = Some(self.room.slack(at)).filter(|&slack| slack >= TOLERANCE / 2.0)?.min(0.0);
+        }
+        let slack = self.people.iter().try_fold(slack, |slack, person| {
+            Some(person.distance(at) - PERSON_RADIUS).filter(|&spare| spare >= SLACK).map(|spare| slack.min(spare))
+        });
+        Some((at, slack?))
+    }
+
+    /// The nodes that can be walked to from one, with their costs.
+    fn exits(&self, node: Node, start: Vec2) -> impl Iterator<Item = (Node, u32)> + use<'_> {
+        let from = place(node, start);
+        let (middle, reach) = ((from / CELL).round(), if node.is_some() { 1_i8 } else { 2 });
+        let is_on_grid = node.is_some() && from.distance(middle * CELL) < 0.001;
+        let around = (-reach..=reach).flat_map(move |x| (-reach..=reach).map(move |z| Vec2::new(x.into(), z.into())));
+        around.filter(move |&offset| offset != Vec2::ZERO || !is_on_grid).filter_map(move |offset| {
+            let (to, slack) = self.foothold(middle + offset)?;
+            let toll = if slack <= 0.0 {
+                3.0
+            } else if slack < 0.15 {
+                1.3
+            } else {
+                1.0
+            };
+            let is_open =
+                (is_on_grid && slack > 0.0) || self.is_clear(from, to, TOLERANCE.min(self.room.slack(from) - 0.001));
+            is_open.then(|| (Some((to * 1000.0).round().as_ivec2()), cost(from.distance(to) * toll)))
         })
     }
 
     /// The corners of a way, last first, starting with `to` and leaving out `from`.
     pub fn route(&self, from: Vec2, to: Vec2) -> Option<Vec<Vec2>> {
-        if self.is_clear(from, to, -0.005) {
+        if self.is_clear(from, to, -0.001) {
             return Some(vec![to]);
         }
-        let patience = if self.people.is_empty() { PATIENCE } else { PATIENCE_AMONG_PEOPLE };
-        let mut budget = (patience + PATIENCE_PER_METRE * from.distance(to)) as u32;
-        let exits = |&cell: &Option<IVec2>| {
-            budget = budget.saturating_sub(1);
-            self.exits(cell, from).take(if budget > 0 { usize::MAX } else { 0 })
+        let [mut first, mut second] = PATIENCE.map(|cells| (cells + PATIENCE_PER_METRE * from.distance(to)) as u32);
+        let points = self.search(from, to, &mut first).or_else(|| {
+            // Searching back from the goal soon ends if the goal is shut in. People are not worth a long way round.
+            let mut points = (first == 0 && self.people.is_empty()).then(|| self.search(to, from, &mut second))??;
+            points.reverse();
+            Some(points)
+        });
+        Some(self.straighten(points?))
+    }
+
+    fn search(&self, from: Vec2, to: Vec2, budget: &mut u32) -> Option<Vec<Vec2>> {
+        let exits = |&node: &Node| {
+            *budget = budget.saturating_sub(1);
+            self.exits(node, from).take(if *budget > 0 { usize::MAX } else { 0 })
         };
-        let left = |cell: &Option<IVec2>| cell.map_or(from, centre).distance(to);
-        let arrives =
-            |cell: &Option<IVec2>| left(cell) < 0.45 && self.is_clear(cell.map_or(from, centre), to, TOLERANCE);
-        let (cells, _) = astar(&None, exits, |cell| cost(left(cell) * GREED), arrives)?;
-        Some(self.straighten(cells.into_iter().map(|cell| cell.map_or(from, centre)).chain([to]).collect()))
+        let left = |&node: &Node| place(node, from).distance(to);
+        let slack = TOLERANCE.min(self.room.slack(to) - 0.001);
+        let arrives = |node: &Node| left(node) < 0.45 && self.is_clear(place(*node, from), to, slack);
+        let (nodes, _) = astar(&None, exits, |node| cost(left(node) * GREED), arrives)?;
+        Some(nodes.into_iter().map(|node| place(node, from)).chain([to]).collect())
     }
 
     /// A way, as from [`route`](Self::route), to the nearest point within a few metres that is `wanted`.
     pub fn refuge(&self, from: Vec2, wanted: impl Fn(Vec2) -> bool) -> Option<Vec<Vec2>> {
-        let is_near = |(cell, _): &(Option<IVec2>, u32)| cell.is_some_and(|cell| centre(cell).distance(from) < 5.0);
-        let exits = |&cell: &Option<IVec2>| self.exits(cell, from).filter(is_near);
-        let (cells, _) = dijkstra(&None, exits, |cell| cell.is_some_and(|cell| wanted(centre(cell))))?;
-        Some(self.straighten(cells.into_iter().map(|cell| cell.map_or(from, centre)).collect()))
+        let exits = |&node: &Node| self.exits(node, from).filter(|(next, _)| place(*next, from).distance(from) < 5.0);
+        let (nodes, _) = dijkstra(&None, exits, |&node| node.is_some() && wanted(place(node, from)))?;
+        Some(self.straighten(nodes.into_iter().map(|node| place(node, from)).collect()))
     }
 
     fn straighten(&self, mut points: Vec<Vec2>) -> Vec<Vec2> {
         /// Looking no further ahead keeps the cost of a long route linear.
         const SIGHT: usize = 40;
         let mut corners = Vec::new();
-        while points.len() > 1 {
-            let (last, corner) = (points.len() - 1, points[points.len() - 1]);
+        while let [_, .., corner] = points[..] {
+            let (last, room_at_corner) = (points.len() - 1, self.room.slack(corner));
             corners.push(corner);
-            let slack = |point: Vec2| (self.room.slack(point).min(self.room.slack(corner)) - 0.01).clamp(0.0, 0.08);
+            let slack = |point: Vec2| (self.room.slack(point).min(room_at_corner) - 0.01).clamp(0.0, 0.08);
             let in_sight = |&index: &usize| self.is_clear(points[index], corner, slack(points[index]));
-            let furthest = (last.saturating_sub(SIGHT)..last - 1).rev().take_while(in_sight).last();
-            points.truncate(furthest.unwrap_or(last - 1) + 1);
+            let candidates =
+                (last.saturating_sub(SIGHT)..last - 1).rev().filter(|index| index % 3 == 0 || last - index < 5);
+            points.truncate(candidates.take_while(in_sight).last().unwrap_or(last - 1) + 1);
         }
         corners
     }

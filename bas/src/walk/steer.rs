@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use super::crowd::Claim;
 use super::destination::Destination;
 use super::footstep::{Footstep, STRIDE, Stance};
 use super::route::TOLERANCE;
@@ -9,7 +10,7 @@ use crate::math::{DEGREE, direction, distance_to_segment, heading, wrap};
 use crate::{Agent, AgentId, Spot, World};
 
 /// Turns away from the route, in degrees. The right comes first, so that two who meet head on pass each other.
-const SWERVES: [f32; 9] = [0.0, -15.0, 18.0, -32.0, 36.0, -52.0, 56.0, -78.0, 82.0];
+const SWERVES: [f32; 8] = [-15.0, 18.0, -32.0, 36.0, -52.0, 56.0, -78.0, 82.0];
 /// How far ahead a walker looks, and how near to people it likes to pass.
 const LOOK_AHEAD: f32 = 1.7;
 const COMFORT: f32 = 0.72;
@@ -20,6 +21,7 @@ const SHUFFLE_RANGE: f32 = 0.4;
 pub(super) struct Walker<'a> {
     pub world: &'a World,
     pub id: AgentId,
+    agent: &'a Agent,
     pub stance: Stance<'a>,
     pub neighbours: Vec<(AgentId, &'a Agent)>,
 }
@@ -29,7 +31,7 @@ impl<'a> Walker<'a> {
         let stance = Stance::of(agent, world.frame);
         let here = stance.base.at;
         let is_near = |&(other, agent): &(AgentId, &Agent)| other != id && agent.claim.end().distance(here) < 2.7;
-        Self { world, id, stance, neighbours: world.neighbours(here, LOOK_AHEAD).filter(is_near).collect() }
+        Self { world, id, agent, stance, neighbours: world.neighbours(here, LOOK_AHEAD).filter(is_near).collect() }
     }
 
     /// The footstep, or who is in its way: nobody, if it is furniture.
@@ -38,13 +40,16 @@ impl<'a> Walker<'a> {
         if footstep.stride(0).is_none() {
             return Ok(footstep);
         }
-        if !room.is_clear(here, claim.end(), TOLERANCE.min(room.slack(here)) - 0.005) {
+        if !room.is_clear(here, claim.end(), TOLERANCE.min(room.slack(here)) - 0.005)
+            || !self.world.has_room_for(self.agent, &footstep)
+        {
             return Err(None);
         }
-        self.neighbours
-            .iter()
-            .find(|(_, other)| other.claim.conflicts_with(&claim))
-            .map_or(Ok(footstep), |&(id, _)| Err(Some(id)))
+        self.blocker(&claim).map_or(Ok(footstep), |id| Err(Some(id)))
+    }
+
+    fn blocker(&self, claim: &Claim) -> Option<AgentId> {
+        self.neighbours.iter().find(|(_, other)| other.claim.conflicts_with(claim)).map(|&(id, _)| id)
     }
 
     /// A footstep towards `corner`, which is `left` metres from the end of the route.
@@ -62,26 +67,21 @@ impl<'a> Walker<'a> {
         let ahead = (distance + left).min(LOOK_AHEAD);
         let mut options = vec![(self.discomfort(straight, ahead), straight)];
         if may_swerve && options[0].0 > 0.0 {
-            let swerves = SWERVES[1..].iter().map(|swerve| (swerve.abs() / 90.0, straight + swerve * DEGREE));
-            let open = swerves
-                .filter(|&(_, yaw)| self.world.room.is_clear(base.at, base.at + direction(yaw) * 0.8, TOLERANCE));
+            let slack = self.world.room.slack(base.at).min(0.02) - 0.001;
+            let swerves = SWERVES.iter().map(|swerve| (swerve.abs() / 90.0, straight + swerve * DEGREE));
+            let open =
+                swerves.filter(|&(_, yaw)| self.world.room.is_clear(base.at, base.at + direction(yaw) * 0.8, slack));
             options.extend(open.map(|(cost, yaw)| (cost + self.discomfort(yaw, ahead), yaw)));
             options.sort_by(|a, b| a.0.total_cmp(&b.0));
         }
-        let mut blocker = None;
-        for (_, yaw) in options.into_iter().take(3) {
-            for length in [length, length / 2.0] {
-                match self.allow(self.stance.advance(yaw, length)) {
-                    Ok(footstep) => return Ok(footstep),
-                    Err(by) => blocker = blocker.or(by),
-                }
-            }
-        }
+        let blocker = |yaw: f32| self.blocker(&Claim::line(base.at, base.at + direction(yaw) * length / 2.0));
+        let Some(&(_, yaw)) = options.iter().find(|(_, yaw)| blocker(*yaw).is_none()) else {
+            return Err(blocker(straight));
+        };
+        let step = |length: f32| self.allow(self.stance.advance(yaw, length));
         // In a tight spot, turn first and then walk.
-        if wrap(straight - base.yaw).abs() > 2.0 * DEGREE {
-            return self.allow(self.stance.advance(straight, 0.0)).map_err(|by| blocker.or(by));
-        }
-        Err(blocker)
+        let turn = |by| if wrap(yaw - base.yaw).abs() > 0.1 * DEGREE { step(0.0) } else { Err(by) };
+        step(length).or_else(|_| step(length / 2.0)).or_else(turn)
     }
 
     /// How much too near to people a walk of `length` in a direction would come, if they keep going as they are.
