@@ -1,10 +1,36 @@
 //! The Stagecue rule language: text in, a checked program out.
+//!
+//! This crate owns the grammar, templates, name resolution, load errors and warnings, and the formatter. It does no file
+//! or terminal I/O and holds no process-wide state: files arrive as [`Source`]s, and diagnostics leave as plain data.
+//!
+//! ```
+//! use stagecue_dsl::{Environment, Source, load};
+//!
+//! let source = Source::new("hello.ksl", "rule greet if guest(G) then echo(hello, G) .");
+//! let checked = load(&[source], &Environment::default(), &mut |_, _| Err("no files here".into())).unwrap();
+//! assert_eq!(checked.program.rules["greet"].conditions.len(), 1);
+//! ```
+//!
+//! Text passes through four stages: `scan` (the pest grammar) finds sentences and words, `parse` reads phrases with the
+//! program's templates, `link` decides what names mean, and `check` looks at the program as a whole.
 
+mod check;
 mod diagnostic;
+mod fault;
+mod graph;
+mod input;
 pub mod ir;
+mod link;
+mod parse;
+mod scan;
 mod source;
 
+use std::sync::Arc;
+
 pub use diagnostic::{Diagnostic, Label, Severity};
+pub use fault::closest;
+pub use input::Input;
+use link::{Linked, Reading, Side, Symbols};
 pub use source::{Source, Span};
 
 /// What a program may rely on beyond its own text.
@@ -17,6 +43,8 @@ pub struct Environment {
     pub supplied: Vec<(ir::Name, Vec<ir::Name>)>,
     /// Globals that the host will set.
     pub globals: Vec<ir::Name>,
+    /// A later definition replaces an earlier one of the same name, as at a prompt, rather than being an error.
+    pub redefines: bool,
 }
 
 /// What kind of Rust code the host registered under a name.
@@ -37,6 +65,7 @@ pub type Reader<'a> = &'a mut dyn FnMut(&str, &str) -> Result<Source, String>;
 #[derive(Clone, Debug)]
 pub struct Checked {
     pub program: ir::Program,
+    symbols: Arc<Symbols>,
 }
 
 /// Conditions or directives read against a program. Their spans name the file after the program's last.
@@ -47,28 +76,63 @@ pub struct Snippet {
 }
 
 /// Reads and checks a program, or reports every error in it.
-pub fn load(_: &[Source], _: &Environment, _: Reader<'_>) -> Result<Checked, Vec<Diagnostic>> {
-    Err(Vec::new())
+pub fn load(sources: &[Source], environment: &Environment, reader: Reader<'_>) -> Result<Checked, Vec<Diagnostic>> {
+    let (checked, errors) = Checked::new(link::link(sources, environment, reader, false));
+    if errors.is_empty() { Ok(checked) } else { Err(errors) }
+}
+
+/// The frames of a program that may still have errors, such as slots that only its data will supply.
+pub fn frames(sources: &[Source], environment: &Environment, reader: Reader<'_>) -> ir::Table<ir::Name, ir::Frame> {
+    link::link(sources, environment, reader, false).program.frames
+}
+
+/// Where each name is written, and in what role.
+pub fn mentions(sources: &[Source], environment: &Environment, reader: Reader<'_>) -> Vec<parse::Mention> {
+    link::link(sources, environment, reader, true).mentions
 }
 
 impl Checked {
+    fn new(Linked { mut program, symbols, mut faults, .. }: Linked) -> (Self, Vec<Diagnostic>) {
+        check::program(&mut program, &symbols, &mut faults);
+        let errors = fault::report(faults, Severity::Error, |file| &program.sources[file as usize]);
+        (Self { program, symbols: Arc::new(symbols) }, errors)
+    }
+
     /// Reads directives, with or without a last full stop.
-    pub fn directives(&self, _: Source) -> Result<Snippet, Vec<Diagnostic>> {
-        Err(Vec::new())
+    pub fn directives(&self, source: Source) -> Result<Snippet, Vec<Diagnostic>> {
+        self.snippet(source, Reading::Directives)
     }
 
     /// Reads conditions, with or without a last full stop.
-    pub fn conditions(&self, _: Source) -> Result<Snippet, Vec<Diagnostic>> {
-        Err(Vec::new())
+    pub fn conditions(&self, source: Source) -> Result<Snippet, Vec<Diagnostic>> {
+        self.snippet(source, Reading::Conditions)
     }
 
-    /// What is legal but probably a mistake.
+    /// Reads facts, `instance` sentences and `do` sentences as directives.
+    pub fn sentences(&self, source: Source) -> Result<Snippet, Vec<Diagnostic>> {
+        self.snippet(source, Reading::Sentences)
+    }
+
+    fn snippet(&self, source: Source, reading: Reading) -> Result<Snippet, Vec<Diagnostic>> {
+        let sources = &self.program.sources;
+        let mut faults = Vec::new();
+        let body = link::snippet(&source.text, sources.len() as u32, reading, &self.symbols, &mut faults);
+        check::snippet(&body, reading, &self.program, &mut faults);
+        if faults.is_empty() {
+            return Ok(Snippet { source, body });
+        }
+        Err(fault::report(faults, Severity::Error, |file| sources.get(file as usize).unwrap_or(&source)))
+    }
+
+    /// What is legal but probably a mistake, outside the libraries.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        Vec::new()
+        let mut warnings = check::warnings(&self.program, &self.symbols);
+        warnings.retain(|warning| !self.is_library(warning.span().file));
+        fault::report(warnings, Severity::Warning, |file| &self.program.sources[file as usize])
     }
-}
 
-/// The candidate that a misspelt word most likely meant.
-pub fn closest<'a>(_: &str, _: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    None
+    /// Whether a file belongs to a built-in library.
+    pub fn is_library(&self, file: u32) -> bool {
+        self.symbols.side(file) == Side::Library
+    }
 }

@@ -2,6 +2,7 @@
 
 mod body;
 mod builtin;
+mod rewrite;
 mod walk;
 
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use rustc_hash::FxBuildHasher;
 
 pub use body::{Aggregate, Comparison, Expr, Fold, Goal, GoalKind, Operator, Place, Update, Var};
 pub use builtin::{Builtin, BuiltinProcedure};
+pub(crate) use rewrite::Rewriter;
 pub use walk::Node;
 
 use crate::{Source, Span};

@@ -27,6 +27,13 @@ impl<'a> Node<'a> {
         found
     }
 
+    /// How many levels there are, from this node down.
+    pub fn height(self) -> usize {
+        let mut below = 0;
+        self.children(&mut |child| below = below.max(child.height()));
+        below + 1
+    }
+
     /// Visits the nodes directly inside this one.
     pub fn children(self, visit: &mut dyn FnMut(Node<'a>)) {
         let mut all = |exprs: &[&'a Expr], goals: &[&'a [Goal]]| {

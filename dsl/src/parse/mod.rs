@@ -1,0 +1,192 @@
+//! Tokens to definitions.
+//!
+//! The parser builds the types of [`crate::ir`] directly, but knows nothing yet of what names mean. Until `link` has
+//! resolved them:
+//!
+//! - every bare name is an `Expr::Global`, also as the slot of a `Place`, and everything with arguments an `Expr::Term`;
+//! - `p(…)` is a `GoalKind::Fact` among conditions, a `GoalKind::Call` among directives, and a `GoalKind::Host` in the
+//!   clause of a relation, where it may be either.
+
+mod condition;
+mod cursor;
+mod definition;
+mod directive;
+mod errors;
+mod phrase;
+mod sentence;
+mod template;
+mod value;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use definition::{Definition, Entry, Members, Named};
+pub use errors::left_out;
+pub use template::{Form, Vocabulary};
+
+use crate::Span;
+use crate::fault::Fault;
+use crate::ir::{Name, Signature, Table, Var};
+use crate::scan::Token;
+
+/// How deep brackets, blocks and values may nest. Every later pass, and the engine, recurses this deep.
+pub const MAX_NESTING: usize = 200;
+
+/// The words that open a sentence.
+pub const OPENINGS: [&str; 19] = [
+    "frame",
+    "instance",
+    "rule",
+    "ruleset",
+    "relation",
+    "action",
+    "function",
+    "template",
+    "synonym",
+    "launch",
+    "constraint",
+    "demon",
+    "question",
+    "group",
+    "data",
+    "do",
+    "use",
+    "test",
+    "extend",
+];
+
+type Parsed<T> = Result<T, Fault>;
+
+/// What may stand in a list of goals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Conditions,
+    Directives,
+    /// The clause of a relation.
+    Mixed,
+}
+
+/// What the directives of a program write. It decides what names mean elsewhere, so it is gathered while parsing.
+#[derive(Debug, Default)]
+pub struct Writes {
+    /// Each with the place of its first assignment.
+    pub globals: Table<Name, Span>,
+    pub slots: FxHashSet<Name>,
+    pub facts: FxHashSet<Signature>,
+}
+
+/// What a word does where it stands. Only an editor needs to know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A bare name.
+    Value,
+    /// The name of a term, a fact or a call, or a word of the template that spells it.
+    Functor,
+    Slot,
+    Frame,
+    /// A rule or a group in a ruleset.
+    Member,
+    Ruleset,
+    /// The name in the head of a sentence that has no other role.
+    Title,
+}
+
+#[derive(Clone, Debug)]
+pub struct Mention {
+    pub role: Role,
+    pub name: Name,
+    pub span: Span,
+}
+
+/// What outlives the parsing of one sentence.
+#[derive(Debug, Default)]
+pub struct Notes {
+    names: FxHashSet<Name>,
+    pub writes: Writes,
+    /// Gathered only if present.
+    pub mentions: Option<Vec<Mention>>,
+}
+
+impl Notes {
+    pub fn new(with_mentions: bool) -> Self {
+        Self { mentions: with_mentions.then(Vec::new), ..Self::default() }
+    }
+
+    fn intern(&mut self, text: &str) -> Name {
+        self.names.get(text).cloned().unwrap_or_else(|| {
+            let name = Name::from(text);
+            self.names.insert(name.clone());
+            name
+        })
+    }
+}
+
+/// Reads one sentence.
+pub struct Parser<'a> {
+    text: &'a str,
+    file: u32,
+    /// Never empty: the last one ends the sentence.
+    tokens: &'a [Token],
+    at: usize,
+    vocabulary: &'a Vocabulary,
+    notes: &'a mut Notes,
+    variables: Table<Name, ()>,
+    /// The variables that `is a` has bound to the left, for `another`.
+    instances: Vec<Var>,
+    depth: usize,
+    /// The word that ends the present value, such as `to` after `add`.
+    until: &'a str,
+    /// Which template won at each place, so that backtracking never tries twice.
+    choices: FxHashMap<phrase::Site<'a>, Option<usize>>,
+    /// In a default, whether `its` has been read.
+    reads_its: Option<bool>,
+    /// Whether `glass#3` may be written.
+    is_snippet: bool,
+    /// Where the next sentence starts, if this one lacks its full stop.
+    resumption: Option<usize>,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(
+        text: &'a str,
+        file: u32,
+        tokens: &'a [Token],
+        vocabulary: &'a Vocabulary,
+        notes: &'a mut Notes,
+    ) -> Self {
+        Self {
+            text,
+            file,
+            tokens,
+            at: 0,
+            vocabulary,
+            notes,
+            variables: Table::default(),
+            instances: Vec::new(),
+            depth: 0,
+            until: "",
+            choices: FxHashMap::default(),
+            reads_its: None,
+            is_snippet: false,
+            resumption: None,
+        }
+    }
+
+    pub fn in_snippet(self) -> Self {
+        Self { is_snippet: true, ..self }
+    }
+
+    /// Carries on with the variables of an earlier sentence.
+    pub fn with_variables(self, variables: Vec<Name>) -> Self {
+        Self { variables: variables.into_iter().map(|name| (name, ())).collect(), ..self }
+    }
+
+    /// After an error: the index of the token at which another sentence starts.
+    pub fn resumption(&self) -> Option<usize> {
+        self.resumption
+    }
+
+    pub fn take_variables(&mut self) -> Vec<Name> {
+        self.instances.clear();
+        std::mem::take(&mut self.variables).into_keys().collect()
+    }
+}

@@ -1,0 +1,565 @@
+//! Whole sentences.
+
+use super::{Definition, Entry, Members, Mode, Named, OPENINGS, Parsed, Parser, Role, left_out};
+use crate::fault::Fault;
+use crate::ir::{
+    Body, Case, Clause, Expects, Expr, Formula, Frame, GLOBAL, Goal, GoalKind, Launch, Place, Question, Reordering,
+    Rule, Ruleset, Selection, Trigger,
+};
+use crate::scan::{Kind, unquote};
+
+impl Parser<'_> {
+    /// Any sentence but `use`, `export` and `template`. `is_resumed` says that it follows a missing full stop.
+    pub fn sentence(&mut self, is_resumed: bool) -> Parsed<Definition> {
+        if self.kind(0) != Kind::Opening && !is_resumed {
+            return self.facts();
+        }
+        let opening = self.word(0);
+        self.at = 1;
+        let (definition, more) = match opening {
+            "rule" => (self.rule()?, "`and`"),
+            "frame" => (self.frame(false)?, "`and`, `;`"),
+            "instance" => (self.instance()?, "`and`"),
+            "ruleset" => (self.ruleset()?, "`,`, `;`"),
+            "relation" => (self.relation()?, "`and`"),
+            "action" => (self.action()?, "`and`"),
+            "function" => (self.function()?, ""),
+            "synonym" => (Definition::Synonym(self.name(Role::Value, "the synonym")?, self.case(Vec::new())?), ""),
+            "launch" => (self.launch()?, "`and`"),
+            "constraint" | "demon" => (self.trigger(opening == "demon")?, "`and`"),
+            "question" => (self.question()?, "`because`"),
+            "group" => (Definition::Group(self.name(Role::Member, "the group's name")?, self.entries()?), "`,`"),
+            "data" => (Definition::Data(self.title("data")?, self.whole_body()?), "`and`"),
+            "test" => (Definition::Test(self.title("test")?, self.whole_body()?), "`and`"),
+            "extend" => (self.extension()?, ""),
+            _ => (Definition::Do(self.whole_body()?), "`and`"),
+        };
+        self.finish(more)?;
+        Ok(definition)
+    }
+
+    /// `use a, 'b.ksl' .`, as the names, each with whether it is quoted.
+    pub fn uses(&mut self) -> Parsed<Vec<(Named, bool)>> {
+        self.listing("a library's name, or a file's name in quotes")
+    }
+
+    pub fn exports(&mut self) -> Parsed<Vec<Named>> {
+        Ok(self.listing("a name to export")?.into_iter().map(|(named, _)| named).collect())
+    }
+
+    fn listing(&mut self, what: &str) -> Parsed<Vec<(Named, bool)>> {
+        self.at = 1;
+        let mut names = Vec::new();
+        while names.is_empty() || self.eat_any(&[",", "and"]) {
+            let is_quoted = self.kind(0) == Kind::Quoted;
+            names.push((self.name(Role::Value, what)?, is_quoted));
+        }
+        self.finish("`,`")?;
+        Ok(names)
+    }
+
+    /// The name that a `function`, `action` or `relation` sentence defines.
+    pub fn defined_name(&mut self) -> Option<Named> {
+        self.at = 1;
+        self.head().ok().map(|(named, _)| named)
+    }
+
+    fn title(&mut self, kind: &str) -> Parsed<Named> {
+        let what = format!("a name for the {kind}");
+        if matches!(self.word(0), "if" | "when" | "do")
+            && !matches!(self.word(1), "if" | "when" | "do" | "always" | ";")
+        {
+            return Err(self.expected(&what));
+        }
+        self.name(Role::Title, &what)
+    }
+
+    fn whole_body(&mut self) -> Parsed<Body> {
+        self.eat(";");
+        self.body(Mode::Directives, 0)
+    }
+
+    /// Goals, with the variables read so far and the span from `start`.
+    fn body(&mut self, mode: Mode, start: usize) -> Parsed<Body> {
+        let goals = self.goals(mode)?;
+        Ok(self.close_body(goals, start))
+    }
+
+    fn close_body(&mut self, goals: Vec<Goal>, start: usize) -> Body {
+        Body { variables: self.take_variables(), goals, span: self.since(start) }
+    }
+
+    fn facts(&mut self) -> Parsed<Definition> {
+        if let Some(why) = left_out(self.word(0)).filter(|_| self.word(1) != "(" || self.word(0).contains("consult")) {
+            return Err(Fault::new(self.here(), why));
+        }
+        let mut facts = Vec::new();
+        while facts.is_empty() || self.eat(",") || self.eat("and") {
+            let start = self.at;
+            if start == 0 && self.closes(0) {
+                return Err(self.expected("a sentence"));
+            }
+            let value = self.value()?;
+            let is_fact = matches!(value, Expr::Term(..) | Expr::Global(_) | Expr::Name(_));
+            if start == 0 && !(is_fact && (self.at > 1 && !self.is_operator(0) || self.closes(0))) {
+                return Err(self.unknown_sentence());
+            }
+            match self.predicate(value, start, Mode::Conditions)? {
+                (name, arguments, false) => {
+                    self.notes.writes.facts.insert((name.clone(), arguments.len()));
+                    self.emit(GoalKind::Remember(name, arguments), start, &mut facts);
+                }
+                _ => {
+                    return Err(Fault::new(
+                        self.since(start),
+                        "a fact cannot be negative: what is not stated is not so",
+                    ));
+                }
+            }
+            self.refuse_variables(start, "a fact")?;
+        }
+        self.finish("`,`")?;
+        Ok(Definition::Facts(facts))
+    }
+
+    fn unknown_sentence(&self) -> Fault {
+        if self.word(0) == ":-" {
+            return self.expected("a full stop");
+        }
+        let word = self.tokens[0].text(self.text);
+        Fault::new(self.span_of(self.tokens[0]), "this is not the start of any kind of sentence")
+            .suggest(word, OPENINGS)
+            .note(
+                "a sentence states facts, as in `edge(a, b) .`, or starts with a word such as `frame`, `rule` or `do`",
+            )
+    }
+
+    fn refuse_variables(&self, start: usize, what: &str) -> Parsed<()> {
+        match self.tokens[start..self.at].iter().find(|token| token.kind == Kind::Variable) {
+            Some(&token) if !self.variables.is_empty() || token.text(self.text) == "_" => {
+                let name = token.text(self.text);
+                Err(Fault::new(self.span_of(token), format!("{what} cannot hold the variable `{name}`"))
+                    .label(format!("if this is a name, write `'{name}'`")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn frame(&mut self, is_extension: bool) -> Parsed<Definition> {
+        let named = self.name(Role::Frame, "a name for the frame")?;
+        let mut frame = Frame::default();
+        if self.eat("is") {
+            if !self.eat("an") {
+                self.expect("a")?;
+            }
+            self.eat_all(&["kind", "of"]);
+            while frame.parents.is_empty() || self.eat(",") || !self.sees_frame_section(1) && self.eat("and") {
+                frame.parents.push(self.name(Role::Frame, "a frame")?.name);
+            }
+        }
+        let mut in_defaults = false;
+        loop {
+            let is_joined = self.eat_any(&[";", "and", ","]);
+            if self.sees_frame_section(0) {
+                in_defaults = self.word(0) == "default";
+                self.frame_section(&mut frame)?;
+            } else if is_joined && in_defaults && self.word(1) == "is" {
+                self.default(&mut frame)?;
+            } else if is_joined && self.kind(0) != Kind::Stop {
+                let fault = self.expected("`slots`, `default`, `inherit` or `do not inherit`");
+                return Err(fault.suggest(self.word(0), ["slots", "default", "inherit"]));
+            } else {
+                break;
+            }
+        }
+        frame.span = self.since(0);
+        Ok(if is_extension { Definition::FrameExtension(named, frame) } else { Definition::Frame(named, frame) })
+    }
+
+    fn sees_frame_section(&self, ahead: usize) -> bool {
+        match self.word(ahead) {
+            "default" | "slots" | "slot" | "inherit" => {
+                self.is_name(ahead + 1) || self.kind(ahead + 1) == Kind::Variable
+            }
+            word => word == "do" && self.word(ahead + 1) == "not",
+        }
+    }
+
+    fn frame_section(&mut self, frame: &mut Frame) -> Parsed<()> {
+        if self.eat("default") {
+            return self.default(frame);
+        }
+        if self.eat_any(&["slots", "slot"]) {
+            loop {
+                frame.slots.entry(self.name(Role::Slot, "the name of a slot")?.name).or_default();
+                if self.sees_frame_section(1) || !self.eat_any(&[",", "and"]) {
+                    return Ok(());
+                }
+            }
+        }
+        let is_refusal = self.eat_all(&["do", "not"]);
+        self.expect("inherit")?;
+        self.skip_the();
+        let slot = self.name(Role::Slot, "the name of a slot")?.name;
+        let source = if is_refusal {
+            None
+        } else {
+            self.expect("from")?;
+            Some(self.name(Role::Frame, "a frame")?.name)
+        };
+        frame.inherits.insert(slot, source);
+        Ok(())
+    }
+
+    fn default(&mut self, frame: &mut Frame) -> Parsed<()> {
+        let start = self.at;
+        let slot = self.slot_with_is()?;
+        self.variable("its");
+        self.reads_its = Some(false);
+        let value = self.value()?;
+        let reads_its = self.reads_its.take() == Some(true);
+        let formula = Formula { variables: self.take_variables(), value, reads_its, span: self.since(start) };
+        match frame.slots.insert(slot.name.clone(), (formula.value != Expr::Unknown).then_some(formula)) {
+            Some(Some(first)) => Err(Fault::new(slot.span, format!("the slot `{}` has two defaults", slot.name))
+                .also(first.span, "the first is here")),
+            _ => Ok(()),
+        }
+    }
+
+    fn instance(&mut self) -> Parsed<Definition> {
+        let named = self.name(Role::Value, "a name for the instance")?;
+        self.expect("is")?;
+        if !self.eat("an") {
+            self.expect("a")?;
+        }
+        let _ = self.eat_all(&["instance", "of"]) || self.eat_all(&["kind", "of"]);
+        let frame = Expr::Name(self.name(Role::Frame, "a frame")?.name);
+        let mut slots = Vec::new();
+        while self.eat_any(&[";", "and", ","]) && self.kind(0) != Kind::Stop
+            || slots.is_empty() && (self.word(0) == "whose" || self.word(1) == "is")
+        {
+            if self.word(1) != "is" {
+                self.eat("whose");
+            }
+            slots.push(self.slot_value()?);
+        }
+        self.refuse_variables(0, "an instance")?;
+        let kind =
+            GoalKind::Create { into: Expr::Wildcard, frame, called: Some(Expr::Name(named.name.clone())), slots };
+        Ok(Definition::Instance(named, Goal { kind, span: self.since(0) }))
+    }
+
+    fn rule(&mut self) -> Parsed<Definition> {
+        let named =
+            if self.word(1) == "if" { self.name(Role::Title, "a name for the rule")? } else { self.title("rule")? };
+        self.eat(";");
+        let mut conditions = Vec::new();
+        if self.eat("if") {
+            conditions = self.goals(Mode::Conditions)?;
+            if !self.eat("then") {
+                return Err(self.expected_after_goal("`then`"));
+            }
+        } else if !self.eat("always") {
+            return Err(self.expected("`if` or `always do`"));
+        }
+        let directives = self.goals(Mode::Directives)?;
+        let (mut because, mut score, mut prefer_newest) = (None, None, false);
+        loop {
+            let has_semicolon = self.eat(";");
+            if because.is_none() && self.eat("because") {
+                because = Some(self.prose("the reason")?);
+            } else if score.is_none() && self.eat("score") {
+                score = Some(self.value()?);
+            } else if self.eat("prefer") {
+                self.expect("newest")?;
+                prefer_newest = true;
+            } else if has_semicolon && self.kind(0) != Kind::Stop {
+                let fault = self.expected("`because`, `score` or `prefer newest`");
+                return Err(fault.suggest(self.word(0), ["because", "score", "prefer"]));
+            } else {
+                break;
+            }
+        }
+        let (variables, span) = (self.take_variables(), self.since(0));
+        let rule = Rule { variables, conditions, directives, because, score, prefer_newest, fingerprint: 0, span };
+        Ok(Definition::Rule(named, rule))
+    }
+
+    /// Free text with single spaces, or one quoted name.
+    fn prose(&mut self, what: &str) -> Parsed<String> {
+        if self.kind(0) == Kind::Quoted {
+            self.at += 1;
+            return Ok(unquote(self.tokens[self.at - 1].text(self.text)).into());
+        }
+        let mut words = Vec::new();
+        while self.kind(0) == Kind::Prose {
+            words.push(self.word(0));
+            self.at += 1;
+        }
+        if words.is_empty() { Err(self.expected(what)) } else { Ok(words.join(" ")) }
+    }
+
+    fn entries(&mut self) -> Parsed<Vec<Entry>> {
+        let closer = (self.kind(0) == Kind::Open).then(|| super::value::closer_of(self.word(0)));
+        self.at += usize::from(closer.is_some());
+        let mut entries = Vec::new();
+        while entries.is_empty() || self.eat_any(&[",", "and", "or"]) {
+            self.skip_the();
+            let start = self.at;
+            let value = match self.kind(0) {
+                Kind::Number => self.number("")?,
+                _ if self.eat("-") => self.number("-")?,
+                _ => Expr::Name(self.name(Role::Member, "a name")?.name),
+            };
+            entries.push(Entry { value, span: self.since(start) });
+        }
+        closer.map_or(Ok(()), |closer| self.expect(closer))?;
+        Ok(entries)
+    }
+
+    fn ruleset(&mut self) -> Parsed<Definition> {
+        let named = self.name(Role::Ruleset, "a name for the ruleset")?;
+        self.eat(";");
+        self.expect("contains")?;
+        let members = if self.eat_all(&["all", "rules"]) {
+            Members::AllRules
+        } else if self.eat_all(&["all", "other", "rules"]) {
+            Members::AllOtherRules
+        } else {
+            Members::Listed(self.entries()?)
+        };
+        let mut ruleset = Ruleset::default();
+        while self.eat(";") && self.kind(0) != Kind::Stop {
+            self.ruleset_option(&mut ruleset)?;
+        }
+        ruleset.span = self.since(0);
+        Ok(Definition::Ruleset(named, members, Box::new(ruleset)))
+    }
+
+    fn ruleset_option(&mut self, ruleset: &mut Ruleset) -> Parsed<()> {
+        let start = self.at;
+        let is_repeated = match self.word(0) {
+            "select" => std::mem::replace(&mut ruleset.selection, self.selection()?) != Selection::default(),
+            "update" => ruleset.reordering.replace(self.reordering()?).is_some(),
+            "prefer" => {
+                self.expect("prefer newest")?;
+                std::mem::replace(&mut ruleset.prefer_newest, true)
+            }
+            "initiate" => {
+                self.expect("initiate by doing")?;
+                ruleset.initiate.replace(self.body(Mode::Directives, start)?).is_some()
+            }
+            "terminate" => {
+                self.expect("terminate when")?;
+                ruleset.terminate.replace(self.body(Mode::Conditions, start)?).is_some()
+            }
+            "when" => {
+                self.expect("when a rule misfires")?;
+                ruleset.on_misfire.replace(self.body(Mode::Directives, start)?).is_some()
+            }
+            word => {
+                return Err(self
+                    .expected("an option of the ruleset")
+                    .suggest(word, ["select", "update", "prefer", "initiate", "terminate", "when"])
+                    .note("the options start with `select rule using`, `update ruleset by`, `prefer newest`, `initiate by doing`, `terminate when` and `when a rule misfires do`"));
+            }
+        };
+        if is_repeated { Err(Fault::new(self.since(start), "the ruleset has this option already")) } else { Ok(()) }
+    }
+
+    fn selection(&mut self) -> Parsed<Selection> {
+        self.expect("select rule using")?;
+        if self.word(0) == "first" {
+            self.expect("first come first served")?;
+            return Ok(Selection::FirstComeFirstServed);
+        }
+        if !self.eat_all(&["conflict", "resolution"]) {
+            return Err(self.expected("`conflict resolution` or `first come first served`"));
+        }
+        if !self.eat("with") {
+            return Ok(Selection::ConflictResolution);
+        }
+        self.expect("threshold")?;
+        let sign = if self.eat("-") { "-" } else { "" };
+        Ok(Selection::Threshold(match self.number(sign)? {
+            Expr::Int(whole) => whole as f64,
+            Expr::Float(float) => float,
+            _ => 0.0,
+        }))
+    }
+
+    fn reordering(&mut self) -> Parsed<Reordering> {
+        self.expect("update ruleset by")?;
+        let reordering = match self.word(0) {
+            "removing" => Reordering::Remove,
+            "promoting" => Reordering::Promote,
+            "demoting" => Reordering::Demote,
+            "cyclic" => return self.expect("cyclic rotation of rules").map(|()| Reordering::Rotate),
+            _ => return Err(self.expected("`removing`, `promoting`, `demoting` or `cyclic rotation of rules`")),
+        };
+        self.at += 1;
+        self.expect("each selected rule")?;
+        Ok(reordering)
+    }
+
+    fn extension(&mut self) -> Parsed<Definition> {
+        if self.eat("frame") {
+            return self.frame(true);
+        }
+        if !self.eat("ruleset") {
+            return Err(self.expected("`frame` or `ruleset`"));
+        }
+        let named = self.name(Role::Ruleset, "the name of a ruleset")?;
+        self.expect("with")?;
+        let rules = self.entries()?;
+        let before = if self.eat("before") { Some(self.name(Role::Member, "the name of a rule")?) } else { None };
+        Ok(Definition::RulesetExtension(named, rules, before))
+    }
+
+    fn head(&mut self) -> Parsed<(Named, Vec<Expr>)> {
+        let start = self.at;
+        if self.closes(0) {
+            return Err(self.expected("a name"));
+        }
+        match self.value()? {
+            Expr::Term(name, _) if &*name == super::phrase::NOT => {
+                Err(Fault::new(self.since(start), "a definition takes a template's positive form"))
+            }
+            Expr::Term(name, arguments) => Ok((Named { name, span: self.since(start) }, arguments)),
+            Expr::Global(name) | Expr::Name(name) => Ok((Named { name, span: self.since(start) }, Vec::new())),
+            _ => Err(Fault::new(self.since(start), "expected a name with its arguments, such as `likes(A, B)`")
+                .note("a phrase can stand here once a `template` defines it")),
+        }
+    }
+
+    fn relation(&mut self) -> Parsed<Definition> {
+        let (named, head) = self.head()?;
+        self.eat(";");
+        let body = if self.eat("if") {
+            self.body(Mode::Mixed, 0)?
+        } else if self.token(0).ends_sentence() {
+            self.close_body(Vec::new(), 0)
+        } else {
+            return Err(self.expected("`if`"));
+        };
+        Ok(Definition::Relation(named, Clause { head, body }))
+    }
+
+    fn action(&mut self) -> Parsed<Definition> {
+        let (named, head) = self.head()?;
+        if !self.eat(";") && self.word(0) != "do" {
+            return Err(self.expected("`; do`"));
+        }
+        Ok(Definition::Action(named, Clause { head, body: self.body(Mode::Directives, 0)? }))
+    }
+
+    fn function(&mut self) -> Parsed<Definition> {
+        let (named, head) = self.head()?;
+        if !self.eat("is") {
+            self.expect("=")?;
+        }
+        Ok(Definition::Function(named, self.case(head)?))
+    }
+
+    fn case(&mut self, head: Vec<Expr>) -> Parsed<Case> {
+        let mut value = self.value()?;
+        if self.eat("where") {
+            value = Expr::If(self.goals(Mode::Conditions)?, Box::new(value), Box::new(Expr::Unknown));
+        }
+        Ok(Case { variables: self.take_variables(), head, value, span: self.since(0) })
+    }
+
+    fn launch(&mut self) -> Parsed<Definition> {
+        let named = self.title("launch")?;
+        self.eat(";");
+        self.expect("when")?;
+        self.skip_the();
+        if self.kind(0) != Kind::Variable {
+            return Err(self.expected("a variable for the new instance"));
+        }
+        let instance = self.variable(self.word(0));
+        self.instances.push(instance);
+        self.at += 1;
+        self.expect("is a new")?;
+        self.eat_all(&["instance", "of"]);
+        let frame = self.name(Role::Frame, "a frame")?.name;
+        let mut conditions = Vec::new();
+        self.whose_tests(&Expr::Var(instance), &mut conditions)?;
+        conditions.extend(self.guard()?);
+        let launch =
+            Launch { name: named.name.clone(), frame, instance, conditions, body: self.body(Mode::Directives, 0)? };
+        Ok(Definition::Launch(named, launch))
+    }
+
+    /// `[and C] then`.
+    fn guard(&mut self) -> Parsed<Vec<Goal>> {
+        let conditions = if self.eat_any(&["and", "if"]) { self.goals(Mode::Conditions)? } else { Vec::new() };
+        if self.eat("then") { Ok(conditions) } else { Err(self.expected_after_goal("`then`")) }
+    }
+
+    fn trigger(&mut self, is_demon: bool) -> Parsed<Definition> {
+        let named = self.title(if is_demon { "demon" } else { "constraint" })?;
+        self.eat(";");
+        self.expect("when")?;
+        let start = self.at;
+        let target = self.nested("changes", Self::operand)?;
+        let (owner, slot) = match self.place(target, start)? {
+            Place { slot: Expr::Global(slot), .. } => (Expr::Global(self.notes.intern(GLOBAL)), slot),
+            Place { owner: Expr::Slot(..), .. } => {
+                return Err(Fault::new(self.since(start), "only one slot can be watched, not a chain of them")
+                    .note("watch the last slot, and test its owner: `when G's volume changes and C's drink is G`"));
+            }
+            Place { owner, slot: Expr::Name(slot) } => (owner, slot),
+            _ => return Err(Fault::new(self.since(start), "the slot to watch must be named")),
+        };
+        self.expect("changes")?;
+        let from = if self.eat("from") { self.nested("to", Self::value)? } else { Expr::Wildcard };
+        let to = if self.eat("to") { self.value()? } else { Expr::Wildcard };
+        let conditions = self.guard()?;
+        let (mut check, mut goals) = (Vec::new(), Vec::new());
+        if !is_demon {
+            self.expect("check")?;
+            self.eat("that");
+            let outer = self.instances.len();
+            check = self.goals(Mode::Conditions)?;
+            self.instances.truncate(outer);
+            self.eat(";");
+        }
+        if is_demon || self.eat("otherwise") {
+            goals = self.goals(Mode::Directives)?;
+        }
+        let body = self.close_body(goals, 0);
+        let trigger = Box::new(Trigger { name: named.name.clone(), owner, slot, from, to, conditions, check, body });
+        Ok(if is_demon { Definition::Demon(named, trigger) } else { Definition::Constraint(named, trigger) })
+    }
+
+    fn question(&mut self) -> Parsed<Definition> {
+        let named = self.name(Role::Value, "a name for the question")?;
+        let text = self.prose("the words of the question")?;
+        if !self.eat(";") {
+            return Err(self
+                .expected("`;` and the kind of answer, such as `; input number`")
+                .note("if the question's words hold a `%`, put them in quotes"));
+        }
+        let expects = if self.eat_all(&["choose", "one", "of"]) || self.eat_all(&["choose", "one", "from"]) {
+            Expects::OneOf(Vec::new())
+        } else if self.eat_all(&["choose", "some", "of"]) || self.eat_all(&["choose", "from"]) {
+            Expects::SomeOf(Vec::new())
+        } else if self.eat_all(&["input", "number"]) {
+            Expects::Number
+        } else if self.eat_all(&["input", "integer"]) {
+            Expects::Integer
+        } else if self.eat_all(&["input", "name"]) {
+            Expects::Name
+        } else {
+            return Err(Fault::new(self.here(), "this is no kind of answer").note(
+                "write `choose one of …`, `choose some of …`, `choose from …`, `input number`, `input integer` or `input name`",
+            ));
+        };
+        let choices =
+            if matches!(expects, Expects::OneOf(_) | Expects::SomeOf(_)) { self.entries()? } else { Vec::new() };
+        self.eat(";");
+        let because = if self.eat("because") { Some(self.prose("the reason")?) } else { None };
+        Ok(Definition::Question(named, Question { text, expects, because, span: self.since(0) }, choices))
+    }
+}

@@ -1,0 +1,183 @@
+//! Text to sentences of tokens, by the pest grammar.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use pest::Parser;
+
+use grammar::{Grammar, Rule};
+
+mod grammar {
+    #[derive(pest_derive::Parser)]
+    #[grammar = "scan/grammar.pest"]
+    pub struct Grammar;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// The word that says what kind of sentence this is.
+    Opening,
+    Word,
+    Variable,
+    Number,
+    Quoted,
+    Possessive,
+    Open,
+    Close,
+    Symbol,
+    /// One word of free text.
+    Prose,
+    Comment,
+    /// A quote or a comment that never ends.
+    Unclosed,
+    Stop,
+    /// Stands in for the full stop that the last sentence lacks.
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub start: u32,
+    pub end: u32,
+    /// For an opening bracket, how many tokens further on it closes; 0 if it never does.
+    pub reach: u32,
+}
+
+impl Token {
+    pub fn text(self, source: &str) -> &str {
+        &source[self.start as usize..self.end as usize]
+    }
+
+    pub fn ends_sentence(self) -> bool {
+        matches!(self.kind, Kind::Stop | Kind::End)
+    }
+}
+
+/// A text as tokens. Every sentence ends with a [`Kind::Stop`] or a [`Kind::End`].
+#[derive(Debug, Default)]
+pub struct Scan {
+    pub tokens: Vec<Token>,
+    pub sentences: Vec<Range<usize>>,
+    pub comments: Vec<Token>,
+}
+
+impl Scan {
+    pub fn of(text: &str) -> Self {
+        let mut scanner = Scanner { text, offset: 0, open: Vec::new(), first: 0, scan: Scan::default() };
+        let mut entry = Rule::sentence;
+        while scanner.offset < text.len() {
+            entry = scanner.read(entry);
+        }
+        let Scanner { mut scan, first, .. } = scanner;
+        if let Some(last) = scan.tokens[first..].last() {
+            scan.tokens.push(Token { kind: Kind::End, start: last.end, end: last.end, reach: 0 });
+            scan.sentences.push(first..scan.tokens.len());
+        }
+        scan
+    }
+
+    pub fn sentences(&self) -> impl Iterator<Item = &[Token]> {
+        self.sentences.iter().map(|range| &self.tokens[range.clone()])
+    }
+}
+
+struct Scanner<'a> {
+    text: &'a str,
+    offset: usize,
+    /// The brackets still open, as indices of tokens.
+    open: Vec<usize>,
+    /// The first token of the present sentence.
+    first: usize,
+    scan: Scan,
+}
+
+impl Scanner<'_> {
+    /// Reads from one entry point of the grammar, and says which to go on from.
+    fn read(&mut self, entry: Rule) -> Rule {
+        let base = self.offset;
+        let mut start = base;
+        let pairs = Grammar::parse(entry, &self.text[base..]).expect("no entry point of the grammar fails");
+        for edge in pairs.tokens() {
+            match edge {
+                pest::Token::Start { pos, .. } => start = base + pos.pos(),
+                pest::Token::End { rule, pos } => {
+                    self.offset = base + pos.pos();
+                    if let Some(next) = self.push(rule, start) {
+                        return next;
+                    }
+                }
+            }
+        }
+        if self.offset == base {
+            self.offset = self.text.len();
+        }
+        Rule::stretch
+    }
+
+    fn push(&mut self, rule: Rule, start: usize) -> Option<Rule> {
+        let text = &self.text[start..self.offset];
+        let kind = match rule {
+            Rule::word => Kind::Word,
+            Rule::variable => Kind::Variable,
+            Rule::symbol if matches!(text, "(" | "[" | "{") => Kind::Open,
+            Rule::symbol if matches!(text, ")" | "]" | "}") => Kind::Close,
+            Rule::symbol => Kind::Symbol,
+            Rule::number => Kind::Number,
+            Rule::possessive => Kind::Possessive,
+            Rule::opening => Kind::Opening,
+            Rule::stop => Kind::Stop,
+            Rule::quoted => Kind::Quoted,
+            Rule::question_word | Rule::reason_word => Kind::Prose,
+            Rule::comment => Kind::Comment,
+            Rule::unclosed_quote | Rule::unclosed_comment => Kind::Unclosed,
+            _ => return None,
+        };
+        let token = Token { kind, start: start as u32, end: self.offset as u32, reach: 0 };
+        if kind == Kind::Comment {
+            self.scan.comments.push(token);
+            return None;
+        }
+        let index = self.scan.tokens.len();
+        self.scan.tokens.push(token);
+        match kind {
+            Kind::Open => self.open.push(index),
+            Kind::Close => {
+                let opener = self.open.pop()?;
+                self.scan.tokens[opener].reach = (index - opener) as u32;
+            }
+            Kind::Stop => {
+                self.scan.sentences.push(self.first..index + 1);
+                self.first = index + 1;
+                self.open.clear();
+                return Some(Rule::sentence);
+            }
+            Kind::Word if text == "because" && self.reason_may_start() => return Some(Rule::reason),
+            _ => {}
+        }
+        None
+    }
+
+    /// Whether the `because` just read starts free text, rather than being a name.
+    fn reason_may_start(&self) -> bool {
+        let [opening, .., previous, _] = &self.scan.tokens[self.first..] else { return false };
+        self.open.is_empty()
+            && matches!(opening.text(self.text), "rule" | "question")
+            && previous.kind != Kind::Possessive
+            && !matches!(previous.text(self.text), "is" | "becomes" | "whose" | "the" | "if" | "and" | "then" | "=")
+    }
+}
+
+/// The name that a word or a quoted token spells.
+pub fn unquote(text: &str) -> Cow<'_, str> {
+    let mut inside = text.chars();
+    let (Some('\'' | '"' | '‘' | '“'), Some(quote)) = (inside.next(), inside.next_back()) else {
+        return text.into();
+    };
+    let inside = inside.as_str();
+    if inside.contains([quote, '\r']) {
+        inside.replace(&format!("{quote}{quote}"), &quote.to_string()).replace("\r\n", "\n").into()
+    } else {
+        inside.into()
+    }
+}
