@@ -183,6 +183,8 @@ pub enum Refusal {
     OutOfView,
     #[error("furniture is in the way")]
     Obstructed(FurnitureId),
+    #[error("an arm cannot move that way")]
+    Awkward,
     #[error("the {0} hand is full")]
     HandFull(Side),
     #[error("the {0} hand is empty")]
@@ -217,6 +219,7 @@ impl Refusal {
             Self::NeedsLean => "needs_lean",
             Self::OutOfView => "out_of_view",
             Self::Obstructed(_) => "obstructed",
+            Self::Awkward => "awkward",
             Self::HandFull(_) => "hand_full",
             Self::HandEmpty(_) => "hand_empty",
             Self::Taken => "taken",

@@ -6,6 +6,8 @@ use std::ops::Mul;
 use glam::{FloatExt, Quat, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
+use crate::Refusal;
+
 pub(crate) const DEGREE: f32 = PI / 180.0;
 
 /// A position and an orientation in space.
@@ -105,6 +107,8 @@ impl Spot {
 
 /// How far from the origin anything may be, in metres. Further out, `f32` cannot keep a foot within a millimetre.
 pub const WORLD_RADIUS: f32 = 1000.0;
+
+pub(crate) const OUT_OF_BOUNDS: Refusal = Refusal::Invalid("a position must be within 1000 m of the origin");
 
 pub(crate) fn is_in_bounds(point: Vec3) -> bool {
     point.abs().cmple(Vec3::splat(WORLD_RADIUS)).all()

@@ -3,11 +3,11 @@
 use glam::{Vec2, Vec3};
 
 use crate::body::posture::{HEAD_RANGE, Posture};
-use crate::math::{flat, is_in_bounds, raise};
+use crate::math::{OUT_OF_BOUNDS, flat, is_in_bounds, raise};
 use crate::motion::reach::bend_to_reach;
 use crate::scene::prop::{GLASS_GRIP, GLASS_RADIUS};
 use crate::walk::crowd::Claim;
-use crate::world::OUT_OF_BOUNDS;
+
 use crate::{AgentId, FurnitureId, Kind, Place, PropId, Refusal, Side, Spot, Target, World};
 
 /// Glasses are put this far apart, so that a hand fits between them, and this far in from an edge.
@@ -83,18 +83,18 @@ impl World {
     /// Where agents can stand to use a piece, facing it, whether or not anyone is there. A counter's are along its
     /// front, then its back, then at its ends; a chair's are beside it; a door's is its doorway.
     pub fn places(&self, id: FurnitureId) -> Result<Vec<Spot>, Refusal> {
-        self.places_every(id, PLACE_SPACING)
-    }
-
-    pub(crate) fn places_every(&self, id: FurnitureId, spacing: f32) -> Result<Vec<Spot>, Refusal> {
-        let piece = self.piece(id)?;
-        let mut spots = match piece.kind {
-            Kind::Door => vec![piece.spot],
-            Kind::Chair => self.chair_entries(id, piece.spot),
-            _ => piece.spots_around(piece.outline().clearance + 0.04, spacing),
-        };
+        let mut spots = self.spots_at(id, PLACE_SPACING)?;
         spots.retain(|spot| self.room.slack(spot.at) >= 0.0);
         Ok(spots)
+    }
+
+    pub(crate) fn spots_at(&self, id: FurnitureId, spacing: f32) -> Result<Vec<Spot>, Refusal> {
+        let piece = self.piece(id)?;
+        Ok(match piece.kind {
+            Kind::Door => vec![piece.spot],
+            Kind::Chair => self.chair_entries(id)?,
+            _ => piece.spots_around(piece.outline().clearance + 0.04, spacing),
+        })
     }
 
     /// The agent on a chair, or between it and its table.

@@ -6,7 +6,6 @@ use glam::{Vec2, Vec3, vec2, vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::Transform;
-use crate::math::flat;
 
 /// A shape in its own space.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,21 +85,6 @@ impl Solid {
 
     pub(crate) fn cylinder(bottom: f32, height: f32, radii: [f32; 2], paint: Paint) -> Self {
         Self { shape: Shape::Cylinder { height, radii }, transform: Transform::at(Vec3::Y * bottom), paint }
-    }
-
-    /// The distance from a point to the surface, negative inside. A tapered shape counts as its widest.
-    pub(crate) fn distance(&self, point: Vec3) -> f32 {
-        let point = self.transform.local(point);
-        let beyond = match self.shape {
-            Shape::Box { size } => (point - Vec3::Y * size.y / 2.0).abs() - size / 2.0,
-            Shape::Cylinder { height, radii: [a, b] } => {
-                vec3(flat(point).length() - a.max(b), (point.y - height / 2.0).abs() - height / 2.0, f32::MIN)
-            }
-            Shape::Capsule { length, radii: [a, b], width } => {
-                return point.distance(Vec3::Y * point.y.clamp(0.0, length)) - a.max(b) * width.max(1.0);
-            }
-        };
-        beyond.max(Vec3::ZERO).length() + beyond.max_element().min(0.0)
     }
 
     /// Its triangles, with [`transform`](Self::transform) applied.

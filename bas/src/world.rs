@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::body::arm::{Arm, ArmGoal, ArmPose, grip};
 use crate::body::legs::Legs;
-use crate::math::{flat, is_in_bounds};
+use crate::math::{OUT_OF_BOUNDS, flat, is_in_bounds};
 use crate::motion::step::Effect;
 use crate::scene::agent::Held;
 use crate::scene::arena::Arena;
@@ -18,8 +18,6 @@ use crate::walk::crowd::Claim;
 use crate::{
     Agent, AgentId, Finished, Furniture, FurnitureId, Kind, Limbs, Prop, PropId, Refusal, Side, Spot, Transform,
 };
-
-pub(crate) const OUT_OF_BOUNDS: Refusal = Refusal::Invalid("a position must be within 1000 m of the origin");
 
 /// Agents, furniture and props at one frame, with every step in flight.
 ///
@@ -50,13 +48,7 @@ impl World {
 
     /// Adds furniture, which then never moves. Refused where it would stand on an agent.
     pub fn add_furniture(&mut self, name: &str, kind: Kind, spot: Spot) -> Result<FurnitureId, Refusal> {
-        if !spot.is_in_bounds() {
-            return Err(OUT_OF_BOUNDS);
-        }
-        if !kind.is_sound() {
-            return Err(Refusal::Invalid("a size must be between 0.05 and 1000 m"));
-        }
-        let piece = Furniture { name: name.into(), kind, spot };
+        let piece = Furniture::new(name, kind, spot)?;
         for print in piece.footprints() {
             let mut near = self.neighbours(print.centre, print.extent().max_element());
             if near.any(|(_, agent)| print.distance(agent.spot().at) < 0.25) {
@@ -205,8 +197,9 @@ impl World {
                     }
                 }
             }
-            let over = agent.steps.extract_if(.., |step| step.end <= frame);
+            let over = agent.steps.iter().filter(|step| step.end <= frame);
             ended.extend(over.map(|step| (Finished { agent: AgentId(key), step: step.id }, step.effect)));
+            agent.steps.retain(|step| step.end > frame);
         }
         ended.sort_unstable_by_key(|(finished, _)| finished.step);
         ended.iter().for_each(|&(finished, effect)| self.conclude(finished.agent, effect));
@@ -218,7 +211,7 @@ impl World {
         match effect {
             Effect::None | Effect::Sip(_) | Effect::Gaze(_) | Effect::Touch(..) => {}
             Effect::Attach(side, prop) => self.attach(id, side, prop),
-            Effect::Detach(side) => self.detach(id, side),
+            Effect::Detach(side, _) => self.detach(id, side),
             Effect::Seated(is_seated) => agent.is_seated = is_seated,
             Effect::Stopped => {
                 let here = agent.spot().at;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::ik::two_bones;
 use super::posture::Trunk;
 use super::skeleton::{FOREARM, MOUTH, UPPER_ARM};
-use crate::math::{DEGREE, ease_between, flat, heading};
+use crate::math::{DEGREE, flat, heading};
 use crate::scene::prop::{GLASS_GRIP, GLASS_HEIGHT, GLASS_RADIUS};
 use crate::{Joint, Pose, Side, Transform};
 
@@ -105,11 +105,25 @@ pub(crate) enum ArmGoal {
     /// Hanging, or in the lap.
     #[default]
     Relaxed,
-    /// Relaxed, but swung forward by this much, from -1 to 1. The swing fades if the agent sits down.
+    /// Relaxed, but swung forward by this much, from -1 to 1. The swing dies away as the walk does.
     Swung(f32),
     Fixed(ArmPose),
     /// With the rim of a glass at the lips, tipped by this angle.
     AtMouth(f32),
+}
+
+impl ArmGoal {
+    pub fn swung(amount: f32) -> Self {
+        if amount == 0.0 { Self::Relaxed } else { Self::Swung(amount) }
+    }
+
+    pub fn swing(&self) -> Option<f32> {
+        match *self {
+            Self::Relaxed => Some(0.0),
+            Self::Swung(amount) => Some(amount),
+            Self::Fixed(_) | Self::AtMouth(_) => None,
+        }
+    }
 }
 
 /// Arm space, placed in the world.
@@ -153,7 +167,7 @@ impl<'a> ArmSpace<'a> {
     }
 
     fn swung(&self, amount: f32) -> ArmPose {
-        let amount = amount * ease_between(0.7, 0.85, self.trunk.hips.position.y);
+        let amount = amount * (4.0 * self.trunk.pace).min(1.0);
         let relaxed = self.resolve(ArmGoal::Relaxed);
         // The elbow bends on the way forward.
         let wrist = Quat::from_rotation_x(-amount * 18.0 * DEGREE) * relaxed.wrist * (1.0 - 0.025 * amount.max(0.0));
@@ -205,13 +219,12 @@ impl Arm {
         Self { from: goal, to: goal, arc: Vec3::ZERO, progress: 1.0 }
     }
 
-    /// Whether it stays as near to the body as an arm that swings or carries a glass.
+    /// Whether it stays low by the side, or high in front with a glass: places that a walk and a seat keep room for.
     pub fn is_compact(&self) -> bool {
-        let is_close = |goal: ArmGoal| match goal {
-            ArmGoal::Fixed(arm) => arm == ArmPose::HOLDING,
-            ArmGoal::Relaxed | ArmGoal::Swung(_) | ArmGoal::AtMouth(_) => true,
-        };
-        is_close(self.to) && (self.progress >= 1.0 || is_close(self.from) && self.arc.x < 0.02)
+        let is_low = |goal: &ArmGoal| goal.swing().is_some();
+        let is_high = |goal: &ArmGoal| matches!(goal, ArmGoal::AtMouth(_)) || *goal == ArmGoal::Fixed(ArmPose::HOLDING);
+        let ends = if self.progress >= 1.0 { [self.to; 2] } else { [self.from, self.to] };
+        ends.iter().all(is_low) || ends.iter().all(is_high)
     }
 
     /// Bows the path forward if it would pass so near to the shoulder that the arm would have to flip.
@@ -226,12 +239,6 @@ impl Arm {
             }
         }
         self
-    }
-
-    /// Whether it only swings to and fro, which is always slow and always clear of the shoulder.
-    pub fn is_swinging(&self) -> bool {
-        self.arc == Vec3::ZERO
-            && [self.from, self.to].iter().all(|goal| matches!(goal, ArmGoal::Relaxed | ArmGoal::Swung(_)))
     }
 
     pub fn pose(&self, space: &ArmSpace) -> ArmPose {

@@ -46,7 +46,7 @@ pub fn figure() -> Vec<(Joint, Solid)> {
     solids
 }
 
-/// A ball inside the figure, in a joint's space.
+/// A ball, in a joint's space.
 pub(crate) struct Ball {
     pub centre: Vec3,
     pub radius: f32,
@@ -66,4 +66,17 @@ pub(crate) static BALLS: LazyLock<[Vec<Ball>; Joint::COUNT]> = LazyLock::new(|| 
         }
     }
     balls
+});
+
+/// A ball round all the [`BALLS`] of each joint, and round a glass in the hand.
+pub(crate) static HULLS: LazyLock<[Ball; Joint::COUNT]> = LazyLock::new(|| {
+    Joint::ALL.map(|joint| {
+        let balls = &BALLS[joint as usize];
+        let centre = balls.iter().map(|ball| ball.centre).sum::<Vec3>() / balls.len() as f32;
+        let least = if matches!(joint, Joint::LeftHand | Joint::RightHand) { 0.12 } else { 0.0 };
+        Ball {
+            centre,
+            radius: balls.iter().map(|ball| ball.centre.distance(centre) + ball.radius).fold(least, f32::max),
+        }
+    })
 });

@@ -50,12 +50,14 @@ pub(crate) struct Legs {
     pub pitch: f32,
     /// From 0 to 1 as idle hands come to rest in the lap.
     pub settled: f32,
+    /// From 0 when standing or side-stepping to 1 in a full stride.
+    pub pace: f32,
 }
 
 impl Legs {
     pub fn standing(spot: Spot) -> Self {
         let foot = Foot { station: spot, ..Foot::default() };
-        Self { feet: [foot; 2], centre: spot, height: STANDING_HEIGHT, pitch: 0.0, settled: 0.0 }
+        Self { feet: [foot; 2], centre: spot, height: STANDING_HEIGHT, pitch: 0.0, settled: 0.0, pace: 0.0 }
     }
 
     pub fn seated(seat: Spot) -> Self {

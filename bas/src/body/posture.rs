@@ -55,6 +55,7 @@ pub(crate) struct Trunk {
     /// The way the chest faces, without its lean.
     pub level: Quat,
     pub settled: f32,
+    pub pace: f32,
     /// From 0 to 1 as the torso leans forward.
     pub stoop: f32,
 }
@@ -83,6 +84,7 @@ impl Posture {
             head,
             level,
             settled: self.legs.settled,
+            pace: self.legs.pace,
             stoop: ease_between(0.0, 35.0 * DEGREE, self.torso.y),
         }
     }

@@ -4,9 +4,12 @@ mod bvh;
 mod glb;
 mod gltf;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{AgentId, Furniture, Joint, Pose, PropId, Transform, World};
+use crate::{AgentId, Furniture, FurnitureId, Joint, Pose, PropId, Transform, World};
+
+/// How near to a chosen agent things come, to be recorded with it.
+const SURROUNDINGS: f32 = 6.0;
 
 /// One agent's poses, for the frames in which it is there.
 #[derive(Clone, Debug, PartialEq)]
@@ -66,6 +69,9 @@ pub struct Recording {
     furniture: Vec<Furniture>,
     agent_tracks: BTreeMap<AgentId, usize>,
     prop_tracks: BTreeMap<PropId, usize>,
+    pieces: BTreeSet<FurnitureId>,
+    /// The names of the agents to record, if not all.
+    chosen: Option<BTreeSet<String>>,
 }
 
 impl Recording {
@@ -74,16 +80,34 @@ impl Recording {
         Self::default()
     }
 
+    /// A recording of the agents with these names alone. Props and furniture join it as they come within about 6 m of one.
+    pub fn of_agents(names: &[impl AsRef<str>]) -> Self {
+        Self { chosen: Some(names.iter().map(|name| name.as_ref().into()).collect()), ..Self::default() }
+    }
+
     /// Records the world's present frame. After a rewind, that replaces the frames from there on. Frames that were
     /// skipped are not made up: the recording starts again.
     pub fn capture(&mut self, world: &World) {
         match world.frame.checked_sub(self.start).map(|frames| frames as usize) {
             Some(frames) if frames == self.frames => {}
             Some(frames) if frames < self.frames => self.truncate(frames),
-            _ => *self = Self { start: world.frame, ..Self::default() },
+            _ => *self = Self { start: world.frame, chosen: self.chosen.take(), ..Self::default() },
         }
         let first = self.frames;
+        let (mut props, mut pieces) = (BTreeSet::new(), Vec::new());
         for (id, agent) in world.agents() {
+            if let Some(chosen) = &self.chosen {
+                if !chosen.contains(agent.name()) {
+                    continue;
+                }
+                props.extend(
+                    world
+                        .berths
+                        .near(agent.spot().at, SURROUNDINGS)
+                        .chain(agent.held.iter().flatten().map(|held| held.prop)),
+                );
+                pieces.extend(world.room.pieces_near(agent.spot().at, SURROUNDINGS));
+            }
             let track = *self.agent_tracks.entry(id).or_insert_with(|| {
                 self.agents.push(AgentTrack { id, name: agent.name().into(), first, poses: Vec::new() });
                 self.agents.len() - 1
@@ -91,21 +115,28 @@ impl Recording {
             self.agents[track].poses.push(agent.pose.clone());
         }
         for (id, prop) in world.props() {
+            if self.chosen.is_some() && !props.contains(&id) && !self.prop_tracks.contains_key(&id) {
+                continue;
+            }
             let track = *self.prop_tracks.entry(id).or_insert_with(|| {
                 self.props.push(PropTrack { id, name: prop.name().into(), first, states: Vec::new() });
                 self.props.len() - 1
             });
             self.props[track].states.push((prop.transform, prop.fill));
         }
-        if self.furniture.len() != world.room.pieces.len() {
-            self.furniture.clone_from(&world.room.pieces);
+        if self.chosen.is_none() {
+            pieces.extend(world.furniture().skip(self.furniture.len()).map(|(id, _)| id));
         }
+        let new = pieces.into_iter().filter(|&id| self.pieces.insert(id));
+        self.furniture.extend(new.filter_map(|id| world.piece(id).ok().cloned()));
         self.frames += 1;
     }
 
     fn truncate(&mut self, frames: usize) {
         self.frames = frames;
-        self.furniture.clear();
+        if self.chosen.is_none() {
+            (self.furniture, self.pieces) = Default::default();
+        }
         // Tracks are in order of their first frames, so those that go are the last.
         self.agents.retain(|track| track.first < frames);
         self.agents.iter_mut().for_each(|track| track.poses.truncate(frames - track.first));

@@ -1,10 +1,10 @@
 //! The limits on one body.
 
-use glam::{Quat, Vec2, Vec3};
+use glam::{Quat, Vec2, Vec3, Vec3A};
 
 use super::{Check, Report};
 use crate::body::arm::grip;
-use crate::body::figure::BALLS;
+use crate::body::figure::{BALLS, HULLS};
 use crate::body::legs::HEEL;
 use crate::body::posture::HEAD_RANGE;
 use crate::body::skeleton::{EYES, MOUTH};
@@ -127,15 +127,18 @@ impl Body {
     }
 
     fn check_furniture(&self, world: &World, agent: &Agent, report: &mut Report) {
-        for (id, solid) in world.room.solids_near(flat(self.pose.hips)) {
-            for (joint, place) in
-                Joint::ALL.into_iter().zip(self.joints).filter(|(_, place)| solid.distance(place.position) < 0.5)
-            {
+        let hulls =
+            Joint::ALL.map(|joint| Vec3A::from(self.joints[joint as usize].point(HULLS[joint as usize].centre)));
+        for obstacle in world.room.obstacles_near(flat(self.pose.hips)) {
+            let is_near =
+                |&joint: &Joint| obstacle.may_touch(hulls[joint as usize], Vec3A::splat(HULLS[joint as usize].radius));
+            for joint in Joint::ALL.into_iter().filter(is_near) {
+                let place = self.joints[joint as usize];
                 let depths =
-                    BALLS[joint as usize].iter().map(|ball| ball.radius - solid.distance(place.point(ball.centre)));
+                    BALLS[joint as usize].iter().map(|ball| ball.radius - obstacle.distance(place.point(ball.centre)));
                 let depth = depths.fold(0.0, f32::max);
                 if depth > 0.0 {
-                    let part = format!("{} in {}", joint.name(), world.room.pieces[id.0 as usize].name());
+                    let part = format!("{} in {}", joint.name(), world.room.pieces[obstacle.piece.0 as usize].name());
                     report.measure(Check::Furniture, depth, agent.name(), &part);
                 }
             }

@@ -3,13 +3,15 @@
 use glam::{FloatExt, Quat, Vec2, Vec3, vec2, vec3};
 
 use super::score::{Move, SHORTEST_BEAT};
-use super::step::{Beat, Effect, Motion};
+use super::step::{Effect, Motion};
 use super::{Planned, Planner};
-use crate::body::arm::{Arm, ArmGoal, ArmPose, SPAN};
+use crate::body::arm::{ArmGoal, ArmPose, SPAN};
 use crate::body::posture::{HEAD_RANGE, HeadGoal, MAX_LEAN, MAX_LEAN_BACK, MAX_TWIST, Posture};
+use crate::body::skeleton::EYES;
 use crate::math::DEGREE;
 use crate::{Angles, Command, Hand, Key, Limb, Limbs, Refusal, Side};
 
+const NEAREST_SIGHT: f32 = 0.25;
 const HOLDING: ArmGoal = ArmGoal::Fixed(ArmPose::HOLDING);
 
 impl Planner<'_> {
@@ -33,21 +35,17 @@ impl Planner<'_> {
             _ => None,
         });
         let Some((amount, end)) = footstep else { return self.rest(side) };
-        let goal = if amount == 0.0 { ArmGoal::Relaxed } else { ArmGoal::Swung(amount) };
-        let (from, frames) = (self.agent.posture.arms[side as usize].to, (end - self.world.frame) as u32);
-        let arm = Arm { from, to: goal, ..Arm::default() };
-        if arm.is_swinging() && frames >= SHORTEST_BEAT && self.agent.is_upright() {
-            // Nearly every swing comes this way. It needs no timing, and stays within the room that a walk keeps.
-            let beat = Beat { frames, arms: Side::BOTH.map(|each| (each == side).then_some(arm)), ..Beat::default() };
-            return Ok(Some(self.world.step(
-                self.agent,
-                side.arm().into(),
-                Limbs::NONE,
-                frames.into(),
-                Motion::Beats(vec![beat]),
-            )));
+        let frames = (end - self.world.frame) as u32;
+        // Nearly every swing comes this way. It needs no timing, and stays within the room that a walk keeps.
+        if let Some(from) = self.agent.posture.arms[side as usize].to.swing()
+            && self.agent.is_compact()
+        {
+            let (frames, motion) = (frames.max(SHORTEST_BEAT).into(), Motion::Swing { side, from, to: amount });
+            return Ok(Some(self.world.step(self.agent, side.arm().into(), Limbs::NONE, frames, motion)));
         }
-        self.score(side.arm(), Limbs::NONE).then(Move { frames, ..Move::arm(side, goal) })?.finish(Effect::None)
+        self.score(side.arm(), Limbs::NONE)
+            .then(Move { frames, ..Move::arm(side, ArmGoal::swung(amount)) })?
+            .finish(Effect::None)
     }
 
     pub(super) fn drink(&self, side: Side) -> Planned {
@@ -64,8 +62,8 @@ impl Planner<'_> {
         }
         score
             .then(beat(ArmGoal::AtMouth(25.0 * DEGREE), 0.0, 16))?
-            .then_freely(beat(ArmGoal::AtMouth(60.0.lerp(85.0, emptiness) * DEGREE), -8.0 - 12.0 * emptiness, 12))?
-            .then_freely(Move { frames: 4, ..Move::default() })?
+            .then(beat(ArmGoal::AtMouth(60.0.lerp(85.0, emptiness) * DEGREE), -8.0 - 12.0 * emptiness, 12))?
+            .then(Move { frames: 4, ..Move::default() })?
             .then(beat(HOLDING, 0.0, 18))?
             .then(Move::arm(side, self.resting(side)))?
             .finish(Effect::Sip(side))
@@ -100,6 +98,9 @@ impl Planner<'_> {
 
     pub(super) fn look(&self, point: Vec3) -> Planned {
         let posture = self.agent.posture_at(u64::MAX);
+        if point.distance(posture.trunk().head.point(EYES)) < NEAREST_SIGHT {
+            return Err(Refusal::OutOfView);
+        }
         let sees = |torso: Vec2| Posture { torso, ..posture }.aim(point).abs().cmple(HEAD_RANGE).all();
         let (limbs, torso) = if sees(posture.torso) {
             (Limb::Head.into(), None)

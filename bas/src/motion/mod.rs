@@ -11,9 +11,9 @@ use glam::Vec3;
 use self::score::Score;
 use self::step::{Effect, Motion, Step};
 use crate::body::legs::SEAT_TO_FEET;
-use crate::math::flat;
+
 use crate::walk::crowd::Claim;
-use crate::{Agent, AgentId, Command, FurnitureId, Limb, Limbs, Refusal, Sent, Side, StepId, World};
+use crate::{Agent, AgentId, Command, FurnitureId, Key, Limb, Limbs, Refusal, Sent, Side, StepId, World};
 
 const SIT_FRAMES: u64 = 40;
 const STAND_FRAMES: u64 = 36;
@@ -27,6 +27,8 @@ struct Planner<'a> {
     world: &'a World,
     agent: &'a Agent,
     owned: Limbs,
+    /// The earliest frame for its step to start at.
+    not_before: u64,
 }
 
 impl Command {
@@ -67,9 +69,10 @@ impl World {
     ///
     /// Steps on different limbs play together, unless one needs the other's limbs to keep still: a hand that reaches
     /// for a glass needs the torso and legs, and sitting or standing needs the torso and arms. The later step then
-    /// starts as the earlier one ends, and the wait is part of its `frames`.
+    /// starts as the earlier one ends, and the wait is part of its `frames`. So does a step that would be safe alone, but
+    /// not together with those in flight.
     pub fn send(&mut self, id: AgentId, owned: impl Into<Limbs>, command: &Command) -> Result<Sent, Refusal> {
-        let planner = Planner { world: self, agent: self.agent(id)?, owned: owned.into() };
+        let planner = Planner { world: self, agent: self.agent(id)?, owned: owned.into(), not_before: 0 };
         let busy = planner.agent.busy();
         for limb in command.limbs().iter() {
             if !planner.owned.contains(limb) {
@@ -79,40 +82,19 @@ impl World {
                 return Err(Refusal::Busy(limb));
             }
         }
-        let planned = match *command {
+        match *command {
             Command::Walk(goal) => return self.walk(id, goal),
             Command::Halt => return self.halt(id),
             Command::Attach(side, prop) => return self.attach_now(id, side, prop),
             Command::Detach(side) => return self.detach_now(id, side),
-            Command::Sit(chair) => planner.sit(chair),
-            Command::Stand => planner.stand(),
-            Command::Swing(side) => planner.swing(side),
-            Command::Reach(side, target) => {
-                self.locate(target).and_then(|at| planner.reach(side, at, Effect::Touch(side, at)))
+            _ => {}
+        }
+        let moving = planner.agent.steps.iter().filter(|step| step.motion != Motion::Still);
+        let planned = match (planner.plan(command), moving.map(|step| step.end).max()) {
+            (Err(Refusal::Obstructed(_) | Refusal::Awkward), Some(not_before)) => {
+                Planner { not_before, ..planner }.plan(command)
             }
-            Command::PickUp(side, prop) => planner.pick_up(side, prop),
-            Command::Put(side, place) => {
-                let (step, berth) = planner.put(side, place)?;
-                if let Some(prop) = planner.agent.holding(side) {
-                    self.set_berth(prop, Some(flat(berth)));
-                }
-                Ok(step)
-            }
-            Command::Hold(side) => planner.held(side).and_then(|_| planner.rest(side)),
-            Command::Rest(side) => planner.rest(side),
-            Command::Drink(side) => planner.drink(side),
-            Command::Cheer(side, target) => planner.cheer(side, target.map(|target| self.locate(target)).transpose()?),
-            Command::Wave(side) => planner.wave(side),
-            Command::Look(target) => planner.look(self.locate(target)?),
-            Command::TurnHead(angles) => planner.gesture(&[crate::Key { head: Some(angles), ..Default::default() }]),
-            Command::Bend(angles) => planner.gesture(&[crate::Key { torso: Some(angles), ..Default::default() }]),
-            Command::TwistTo(target) => planner.twist_to(self.locate(target)?),
-            Command::LeanTo(side, target) => planner.lean_to(side, self.locate(target)?),
-            Command::Gesture(ref keys) => planner.gesture(keys),
-            Command::Pause(frames) => {
-                Ok((frames > 0)
-                    .then(|| self.step(planner.agent, Limbs::NONE, Limbs::NONE, frames.into(), Motion::Still)))
-            }
+            (planned, _) => planned,
         };
         planned?.map_or(Ok(Sent::Done), |step| self.start(id, step))
     }
@@ -135,6 +117,11 @@ impl World {
         {
             prop.is_wanted = true;
         }
+        if let Effect::Detach(side, berth) = step.effect
+            && let Some(prop) = self.agent(id)?.holding(side)
+        {
+            self.set_berth(prop, Some(berth));
+        }
         if let Motion::Seat { seat, .. } = step.motion {
             self.set_claim(id, Claim::line(seat.at, seat.offset(0.0, SEAT_TO_FEET)));
         }
@@ -148,6 +135,34 @@ impl World {
 }
 
 impl Planner<'_> {
+    fn plan(&self, command: &Command) -> Planned {
+        let locate = |target| self.world.locate(target);
+        match *command {
+            // These are not planned here: `send` deals with them.
+            Command::Walk(_) | Command::Halt | Command::Attach(..) | Command::Detach(_) | Command::Pause(0) => Ok(None),
+            Command::Sit(chair) => self.sit(chair),
+            Command::Stand => self.stand(),
+            Command::Swing(side) => self.swing(side),
+            Command::Reach(side, target) => locate(target).and_then(|at| self.reach(side, at, Effect::Touch(side, at))),
+            Command::PickUp(side, prop) => self.pick_up(side, prop),
+            Command::Put(side, place) => self.put(side, place),
+            Command::Hold(side) => self.held(side).and_then(|_| self.rest(side)),
+            Command::Rest(side) => self.rest(side),
+            Command::Drink(side) => self.drink(side),
+            Command::Cheer(side, target) => self.cheer(side, target.map(locate).transpose()?),
+            Command::Wave(side) => self.wave(side),
+            Command::Look(target) => self.look(locate(target)?),
+            Command::TurnHead(angles) => self.gesture(&[Key { head: Some(angles), ..Key::default() }]),
+            Command::Bend(angles) => self.gesture(&[Key { torso: Some(angles), ..Key::default() }]),
+            Command::TwistTo(target) => self.twist_to(locate(target)?),
+            Command::LeanTo(side, target) => self.lean_to(side, locate(target)?),
+            Command::Gesture(ref keys) => self.gesture(keys),
+            Command::Pause(frames) => {
+                Ok(Some(self.world.step(self.agent, Limbs::NONE, Limbs::NONE, frames.into(), Motion::Still)))
+            }
+        }
+    }
+
     fn may_use(&self, limb: Limb) -> bool {
         self.owned.contains(limb) && !self.agent.busy().contains(limb)
     }

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, vec2};
 
 use super::score::Move;
-use super::step::{Effect, Step};
+use super::step::Effect;
 use super::{Planned, Planner};
 use crate::body::arm::{ArmGoal, ArmPose, ArmSpace, SPAN, grip};
 use crate::body::posture::{MAX_LEAN, MAX_TWIST, Posture};
@@ -89,13 +89,12 @@ impl Planner<'_> {
         self.reach(side, self.takeable(side, prop)?, Effect::Attach(side, prop))
     }
 
-    /// The step, and where it stands the prop.
-    pub(super) fn put(&self, side: Side, place: Place) -> Result<(Option<Step>, Vec3), Refusal> {
+    pub(super) fn put(&self, side: Side, place: Place) -> Planned {
         self.held(side)?;
         let posture = self.agent.posture_at(u64::MAX);
         let mut planned = Err(Refusal::NoRoom);
         for berth in self.world.berths_for(&posture, side, place, self.agent.holding(side))?.take(4) {
-            planned = self.reach(side, berth + Vec3::Y * GLASS_GRIP, Effect::Detach(side)).map(|step| (step, berth));
+            planned = self.reach(side, berth + Vec3::Y * GLASS_GRIP, Effect::Detach(side, flat(berth)));
             if planned.is_ok() {
                 break;
             }
@@ -107,7 +106,7 @@ impl Planner<'_> {
 impl World {
     pub(super) fn attach_now(&mut self, id: AgentId, side: Side, prop: PropId) -> Result<Sent, Refusal> {
         let agent = self.agent(id)?;
-        let target = Planner { world: self, agent, owned: Limbs::NONE }.takeable(side, prop)?;
+        let target = Planner { world: self, agent, owned: Limbs::NONE, not_before: 0 }.takeable(side, prop)?;
         let is_gripping = matches!(agent.posture.arms[side as usize].to, ArmGoal::Fixed(arm) if arm.steady == 1.0);
         if !is_gripping || grip(agent.hand(side), side).distance(target) > CONTACT {
             return Err(Refusal::OutOfReach);

@@ -1,25 +1,29 @@
-//! Plays a motion through before it is accepted, to see that the upper body stays out of the furniture.
+//! Plays a motion through before it is accepted, to see that the upper body stays out of the furniture, and that
+//! motions which add up stay within the limits on speed.
 //!
 //! A walk keeps room for a compact body, so footsteps are rehearsed only while an arm or the torso sticks out. Whatever
 //! is accepted in mid-stride is rehearsed with a closing step after it, so that stopping is always safe.
 
 use std::ops::Range;
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3A};
 
 use super::step::{Beat, Motion, Step};
 use crate::body::arm::grip;
-use crate::body::figure::BALLS;
+use crate::body::figure::{BALLS, HULLS};
 use crate::body::posture::Posture;
+use crate::math::DEGREE;
+use crate::scene::obstacle::Obstacle;
 use crate::scene::prop::GLASS_GRIP;
-use crate::{Agent, FurnitureId, Joint, Limb, Limbs, Refusal, Side, Solid, Transform, World};
+use crate::{Agent, Joint, Limb, Limbs, Refusal, Side, Transform, World};
 
 /// How deep the body may go into furniture.
 const GRAZE: f32 = 0.004;
-/// While the body is further than this from the furniture, every other frame is enough.
+/// A little under the limits on a joint in a frame.
+const TOP_SPEED: f32 = 0.135;
+const TOP_TURN: f32 = 18.0 * DEGREE;
+/// While the body is slow, and further than this from the furniture, every other frame is enough.
 const WIDE_BERTH: f32 = 0.045;
-/// No part of a joint's solids, nor a glass in the hand, is further than this from the joint.
-const JOINT_REACH: f32 = 0.36;
 
 impl Agent {
     /// Whether its arms and torso are, and will stay, within the room that a walk keeps.
@@ -60,7 +64,7 @@ impl World {
         start: u64,
         posture: Posture,
     ) -> Result<(), Refusal> {
-        if !beat.limbs().overlaps(Limb::Torso | Limb::LeftArm | Limb::RightArm) {
+        if beat.is_compact() && (beat.arms == [None; 2] || agent.is_compact()) {
             return Ok(());
         }
         self.check(agent, beat.limbs(), posture, start..start + u64::from(beat.frames), |frame, posture| {
@@ -79,44 +83,52 @@ impl World {
         play: impl Fn(u64, &mut Posture),
     ) -> Result<(), Refusal> {
         let is_carried = |limb: Limb| !Limbs::LEGS.contains(limb) && moved.overlaps(limb | Limb::Torso);
-        let (mut pose, mut legs, mut solids) = (agent.pose.clone(), None, Vec::new());
-        let mut frame = frames.start + 1;
+        let carried: Vec<Joint> = Joint::ALL.into_iter().filter(|joint| joint.limb().is_some_and(is_carried)).collect();
+        let (mut pose, mut legs, mut obstacles) = (agent.pose.clone(), None, Vec::new());
+        let (mut frame, mut stride, mut last) = (frames.start + 1, 1.0, [None; Joint::COUNT]);
         while frame <= frames.end {
             play(frame, &mut posture);
             let legs_moved = legs.replace(posture.legs) != Some(posture.legs);
             if legs_moved {
-                solids = self.room.solids_near(posture.legs.centre.at).collect();
+                obstacles = self.room.obstacles_near(posture.legs.centre.at).collect();
             }
-            let mut gap = f32::MAX;
-            if !solids.is_empty() {
-                posture.solve(if legs_moved { Limbs::ALL } else { moved }, &mut pose);
-                gap = least_gap(agent, &pose.joints(), is_carried, &solids)?;
+            posture.solve(if legs_moved { Limbs::ALL } else { moved }, &mut pose);
+            let (joints, mut is_easy) = (pose.joints(), frame + 1 < frames.end);
+            for &joint in &carried {
+                let (place, rotation) = (joints[joint as usize], pose.rotations[joint as usize]);
+                let now = Transform::new(place.position, rotation);
+                let haste = last[joint as usize].replace(now).map_or(0.0, |before| haste(before, now)) / stride;
+                if haste > 1.0 {
+                    return Err(Refusal::Awkward);
+                }
+                is_easy &= least_gap(agent, joint, place, &obstacles)? > WIDE_BERTH && haste < 0.6;
             }
-            frame += if gap > WIDE_BERTH && frame + 1 < frames.end { 2 } else { 1 };
+            stride = if is_easy { 2.0 } else { 1.0 };
+            frame += stride as u64;
         }
         Ok(())
     }
 }
 
-fn least_gap(
-    agent: &Agent,
-    joints: &[Transform],
-    matters: impl Fn(Limb) -> bool,
-    solids: &[(FurnitureId, &Solid)],
-) -> Result<f32, Refusal> {
-    let mut least = f32::MAX;
-    for joint in Joint::ALL.into_iter().filter(|joint| joint.limb().is_some_and(&matters)) {
-        let place = joints[joint as usize];
+/// How fast a joint moves or turns in going between two places in one frame, as a share of what is allowed.
+fn haste(from: Transform, to: Transform) -> f32 {
+    let turn = 2.0 * (from.rotation.conjugate() * to.rotation).xyz().length();
+    (from.position.distance(to.position) / TOP_SPEED).max(turn / TOP_TURN)
+}
+
+/// How near the solids of a joint come to the furniture, if that is less than [`WIDE_BERTH`].
+fn least_gap(agent: &Agent, joint: Joint, place: Transform, obstacles: &[&Obstacle]) -> Result<f32, Refusal> {
+    let hull = &HULLS[joint as usize];
+    let (middle, reach) = (place.point(hull.centre), hull.radius + WIDE_BERTH);
+    let is_near = |obstacle: &&&Obstacle| {
+        obstacle.may_touch(middle.into(), Vec3A::splat(reach)) && obstacle.distance(middle) < reach
+    };
+    obstacles.iter().filter(is_near).try_fold(f32::MAX, |least, obstacle| {
         let carrying =
             Side::BOTH.into_iter().find(|&side| joint == Joint::arm(side)[3] && agent.holding(side).is_some());
         let glass = carrying.map(|side| (grip(place, side) - Vec3::Y * (GLASS_GRIP - 0.03), 0.03));
-        for &(id, solid) in solids.iter().filter(|(_, solid)| solid.distance(place.position) < JOINT_REACH) {
-            let balls = BALLS[joint as usize].iter().map(|ball| (place.point(ball.centre), ball.radius)).chain(glass);
-            least = balls.fold(least, |least, (centre, radius)| least.min(solid.distance(centre) - radius));
-            if least < -GRAZE {
-                return Err(Refusal::Obstructed(id));
-            }
-        }
-    }
-    Ok(least)
+        let balls = BALLS[joint as usize].iter().map(|ball| (place.point(ball.centre), ball.radius)).chain(glass);
+        let least = balls.fold(least, |least, (centre, radius)| least.min(obstacle.distance(centre) - radius));
+        if least < -GRAZE { Err(Refusal::Obstructed(obstacle.piece)) } else { Ok(least) }
+    })
 }

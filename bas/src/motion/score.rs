@@ -59,7 +59,9 @@ pub(super) struct Score<'a> {
 
 impl<'a> Score<'a> {
     pub fn new(planner: Planner<'a>, limbs: Limbs, pins: Limbs) -> Self {
-        let step = planner.world.step(planner.agent, limbs, pins, 0, Motion::Still);
+        let mut step = planner.world.step(planner.agent, limbs, pins, 0, Motion::Still);
+        step.start = step.start.max(planner.not_before);
+        step.end = step.start;
         Self { planner, posture: planner.agent.posture_at(step.start), step, beats: Vec::new() }
     }
 
@@ -76,12 +78,6 @@ impl<'a> Score<'a> {
         Ok(self)
     }
 
-    /// Adds a beat that is known to stay clear of the furniture.
-    pub fn then_freely(mut self, to: Move) -> Result<Self, Refusal> {
-        self.push(self.beat(to, Vec3::ZERO)?);
-        Ok(self)
-    }
-
     fn push(&mut self, beat: Beat) {
         beat.play(1.0, &mut self.posture);
         self.step.end += u64::from(beat.frames);
@@ -95,8 +91,12 @@ impl<'a> Score<'a> {
             return Ok(None);
         }
         let step = Step { end: self.step.start + frames, motion: Motion::Beats(self.beats), effect, ..self.step };
-        if self.planner.agent.stride.is_some() && !step.is_compact() {
-            self.planner.world.rehearse(self.planner.agent, &step)?;
+        // The beats were rehearsed one by one, but not what they do to other steps, or those steps go on to do to them.
+        let Planner { world, agent, .. } = self.planner;
+        let has_company = agent.stride.is_some()
+            || agent.steps.iter().any(|other| other.end > step.start && other.motion != Motion::Still);
+        if has_company && !(step.is_compact() && agent.is_compact()) {
+            world.rehearse(agent, &step)?;
         }
         Ok(Some(step))
     }
@@ -159,5 +159,5 @@ fn arm_frames(arm: Arm, space: &ArmSpace, least: u32) -> Result<u32, Refusal> {
         }
         frames = (frames as f32 * haste).ceil() as u32;
     }
-    Err(Refusal::OutOfReach)
+    Err(Refusal::Awkward)
 }

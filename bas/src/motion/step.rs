@@ -3,7 +3,7 @@
 use glam::{FloatExt, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::body::arm::Arm;
+use crate::body::arm::{Arm, ArmGoal};
 use crate::body::legs::Legs;
 use crate::body::posture::{HeadGoal, Posture};
 use crate::math::{DEGREE, bump, ease, ease_between};
@@ -28,6 +28,7 @@ pub(crate) enum Motion {
     Still,
     Footstep(Footstep),
     Seat { seat: Spot, is_rising: bool },
+    Swing { side: Side, from: f32, to: f32 },
     Beats(Vec<Beat>),
 }
 
@@ -36,7 +37,8 @@ pub(crate) enum Motion {
 pub(crate) enum Effect {
     None,
     Attach(Side, PropId),
-    Detach(Side),
+    /// With the berth that it has booked for the prop.
+    Detach(Side, Vec2),
     Seated(bool),
     /// This and the next two change nothing. They say what the step was for, so that it can be held to the limits.
     Gaze(Vec3),
@@ -59,6 +61,10 @@ impl Beat {
     pub fn limbs(&self) -> Limbs {
         let moves = [self.torso.is_some(), self.head.is_some(), self.arms[0].is_some(), self.arms[1].is_some()];
         Limb::ALL.into_iter().zip(moves).filter_map(|(limb, moves)| moves.then_some(limb)).collect()
+    }
+
+    pub fn is_compact(&self) -> bool {
+        self.torso.is_none() && self.arms.iter().flatten().all(Arm::is_compact)
     }
 
     pub fn play(&self, t: f32, posture: &mut Posture) {
@@ -84,7 +90,7 @@ impl Beat {
 impl Step {
     pub fn is_compact(&self) -> bool {
         let Motion::Beats(beats) = &self.motion else { return true };
-        beats.iter().all(|beat| beat.torso.is_none() && beat.arms.iter().flatten().all(Arm::is_compact))
+        beats.iter().all(Beat::is_compact)
     }
 
     /// Writes its limbs' part of the posture at a frame, and returns the limbs that it wrote.
@@ -98,6 +104,10 @@ impl Step {
             Motion::Still => return Limbs::NONE,
             Motion::Footstep(footstep) => posture.legs = footstep.at(t),
             Motion::Seat { seat, is_rising } => posture.legs = sitting(*seat, if *is_rising { 1.0 - t } else { t }),
+            Motion::Swing { side, from, to } => {
+                let amount = if t < 1.0 { from.lerp(*to, ease(t)) } else { *to };
+                posture.arms[*side as usize] = Arm::at(ArmGoal::swung(amount));
+            }
             Motion::Beats(beats) => {
                 for beat in beats {
                     if elapsed > 0.0 {

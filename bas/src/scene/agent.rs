@@ -5,6 +5,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use smallvec::SmallVec;
+
 use super::arena::Key;
 use crate::body::legs::Legs;
 use crate::body::posture::Posture;
@@ -33,7 +35,8 @@ pub struct Agent {
     pub(crate) posture: Posture,
     pub(crate) pose: Pose,
     /// In flight, ordered so that each is played after those that move what it hangs from.
-    pub(crate) steps: Vec<Step>,
+    /// A walker has three. They are kept inline, so that a tick reads memory in order.
+    pub(crate) steps: SmallVec<[Step; 3]>,
     pub(crate) held: [Option<Held>; 2],
     /// How the last footstep leaves the feet, unless side by side.
     pub(crate) stride: Option<Stride>,
@@ -53,7 +56,7 @@ impl Agent {
             name: name.into(),
             posture,
             pose,
-            steps: Vec::new(),
+            steps: SmallVec::new(),
             held: [None; 2],
             stride: None,
             claim: Claim::line(legs.centre.at, legs.feet[0].station.at),

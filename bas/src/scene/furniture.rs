@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, vec2, vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::math::{DEGREE, direction};
-use crate::{Paint, Solid, Spot};
+use crate::math::{DEGREE, OUT_OF_BOUNDS, direction, is_in_bounds};
+use crate::{Paint, Refusal, Solid, Spot};
 
 const TABLE_HEIGHT: f32 = 0.73;
 const SEAT_HEIGHT: f32 = 0.44;
@@ -46,7 +46,7 @@ impl Kind {
     /// The usual table, for up to four.
     pub const TABLE: Self = Self::Table { radius: 0.45 };
 
-    pub(crate) fn is_sound(self) -> bool {
+    fn is_sound(self) -> bool {
         let size = match self {
             Self::Table { radius: size } | Self::Counter { length: size } | Self::Wall { length: size } => {
                 Vec3::splat(size)
@@ -54,7 +54,7 @@ impl Kind {
             Self::Block { size } => size,
             Self::Chair | Self::Door => Vec3::ONE,
         };
-        size.cmpge(Vec3::splat(0.05)).all() && crate::math::is_in_bounds(size)
+        size.cmpge(Vec3::splat(0.05)).all() && is_in_bounds(size)
     }
 }
 
@@ -106,6 +106,16 @@ pub struct Furniture {
 }
 
 impl Furniture {
+    pub(crate) fn new(name: &str, kind: Kind, spot: Spot) -> Result<Self, Refusal> {
+        if !spot.is_in_bounds() {
+            return Err(OUT_OF_BOUNDS);
+        }
+        if !kind.is_sound() {
+            return Err(Refusal::Invalid("a size must be between 0.05 and 1000 m"));
+        }
+        Ok(Self { name: name.into(), kind, spot })
+    }
+
     /// The name it was given.
     pub fn name(&self) -> &str {
         &self.name

@@ -18,7 +18,8 @@ impl<T, const METRES: u8> Default for Grid<T, METRES> {
 
 impl<T: Copy + PartialEq, const METRES: u8> Grid<T, METRES> {
     fn cell(point: Vec2) -> Cell {
-        (point / f32::from(METRES)).floor().as_ivec2().into()
+        // Truncating a positive number rounds it down, without the library call that `floor` is on plain x86-64.
+        ((point / f32::from(METRES) + 4096.0).as_ivec2() - 4096).into()
     }
 
     fn cells(centre: Vec2, reach: Vec2) -> impl Iterator<Item = Cell> {

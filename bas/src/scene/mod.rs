@@ -4,5 +4,6 @@ pub(crate) mod agent;
 pub(crate) mod arena;
 pub(crate) mod furniture;
 pub(crate) mod grid;
+pub(crate) mod obstacle;
 pub(crate) mod prop;
 pub(crate) mod room;

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::furniture::Footprint;
 use super::grid::Grid;
+use super::obstacle::Obstacle;
 use crate::math::flat;
-use crate::{Furniture, FurnitureId, Solid};
+use crate::{Furniture, FurnitureId, Refusal};
 
 /// Each cell lists the furniture within this distance of it: as far as a leaning agent reaches.
 const HORIZON: f32 = 1.1;
@@ -15,18 +16,22 @@ const AMPLE: f32 = 0.6;
 
 /// Only the pieces are saved; the rest is worked out again.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(from = "Vec<Furniture>", into = "Vec<Furniture>")]
+#[serde(try_from = "Vec<Furniture>", into = "Vec<Furniture>")]
 pub(crate) struct Room {
     pub pieces: Vec<Furniture>,
-    solids: Vec<Vec<Solid>>,
+    obstacles: Vec<Vec<Obstacle>>,
     grid: Grid<(FurnitureId, Footprint), 1>,
 }
 
-impl From<Vec<Furniture>> for Room {
-    fn from(pieces: Vec<Furniture>) -> Self {
+impl TryFrom<Vec<Furniture>> for Room {
+    type Error = Refusal;
+
+    fn try_from(pieces: Vec<Furniture>) -> Result<Self, Refusal> {
         let mut room = Self::default();
-        pieces.into_iter().for_each(|piece| _ = room.add(piece));
-        room
+        for piece in pieces {
+            room.add(Furniture::new(&piece.name, piece.kind, piece.spot)?);
+        }
+        Ok(room)
     }
 }
 
@@ -42,7 +47,7 @@ impl Room {
         for print in piece.footprints() {
             self.grid.cover((id, print), print.centre, print.extent(), HORIZON, |point| print.distance(point));
         }
-        self.solids.push(piece.solids());
+        self.obstacles.push(piece.solids().iter().map(|solid| Obstacle::new(id, solid)).collect());
         self.pieces.push(piece);
         id
     }
@@ -51,10 +56,15 @@ impl Room {
         self.grid.at(point)
     }
 
+    /// The pieces within about `reach` of a point, some of them more than once.
+    pub fn pieces_near(&self, point: Vec2, reach: f32) -> impl Iterator<Item = FurnitureId> {
+        self.grid.near(point, reach - HORIZON).map(|(id, _)| id)
+    }
+
     /// The solids that a body standing at a point could touch.
-    pub fn solids_near(&self, point: Vec2) -> impl Iterator<Item = (FurnitureId, &Solid)> {
+    pub fn obstacles_near(&self, point: Vec2) -> impl Iterator<Item = &Obstacle> {
         let near = self.near(point).iter().filter(move |(_, print)| print.distance(point) < HORIZON);
-        near.flat_map(|&(id, _)| self.solids[id.0 as usize].iter().map(move |solid| (id, solid)))
+        near.flat_map(|&(id, _)| &self.obstacles[id.0 as usize])
     }
 
     /// How much further than need be a walker here is from the furniture; negative if too near.

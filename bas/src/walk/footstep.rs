@@ -115,6 +115,7 @@ impl<'a> Stance<'a> {
         let mut to = Legs {
             centre: self.base.towards(landing, 0.5 + 0.06 * pace),
             pitch: 3.0 * DEGREE * pace,
+            pace,
             ..Legs::standing(self.base)
         };
         to.feet[swing as usize] = Foot { station: landing, roll: HEEL_STRIKE * pace, lift: 0.0 };
@@ -162,8 +163,7 @@ impl Footstep {
 
     /// How far forward an arm should be as it ends, from -1 to 1: as far as the opposite foot.
     pub fn arm_swing(&self, arm: Side) -> f32 {
-        let pace = self.to.foot(self.swing).roll / HEEL_STRIKE;
-        if arm == self.swing { -pace } else { pace }
+        if arm == self.swing { -self.to.pace } else { self.to.pace }
     }
 
     /// A Hermite curve, so that the hips' velocity is continuous from step to step.
@@ -184,7 +184,8 @@ impl Footstep {
         let top = STANDING_HEIGHT - 0.002;
         let height =
             if t < 0.5 { from.height.lerp(top, ease(2.0 * t)) } else { top.lerp(to.height, ease(2.0 * t - 1.0)) };
-        let mut legs = Legs { centre, height, pitch: from.pitch.lerp(to.pitch, ease(t)), ..*to };
+        let (pitch, pace) = (from.pitch.lerp(to.pitch, ease(t)), from.pace.lerp(to.pace, ease(t)));
+        let mut legs = Legs { centre, height, pitch, pace, ..*to };
         legs.feet[stance as usize].roll = from.foot(stance).roll * (1.0 - ease_between(0.0, 0.25, t))
             + to.foot(stance).roll * f32::inverse_lerp(0.55, 1.0, t).max(0.0).powi(2);
         legs.feet[self.swing as usize] = self.swinging_foot(t);

@@ -12,16 +12,19 @@ use super::footstep::{Footstep, is_same};
 use super::route::{Floor, TOLERANCE};
 use super::steer::Walker;
 use crate::math::distance_to_segment;
-use crate::{AgentId, Goal, Refusal, Spot};
+use crate::{Agent, AgentId, Goal, Refusal, Spot};
 
 /// Frames without progress before planning again, before standing aside out of turn, and before failing.
 const RETHINK: u64 = 45;
-const GIVE_WAY: u64 = 150;
-pub(super) const PATIENCE: u64 = 450;
+const GIVE_WAY: u64 = 240;
+const PATIENCE: u64 = 450;
 /// Plans allowed, besides one for each metre of the way.
 const PLANS: f32 = 30.0;
 /// How near a walker comes to a place that is taken, to wait for it.
 const QUEUE_DISTANCE: f32 = 1.7;
+
+/// How far from another's route a walker stands aside.
+const BERTH: f32 = 0.7;
 
 pub(super) enum Next {
     Arrived,
@@ -39,7 +42,9 @@ pub(crate) struct Journey {
     quarry: Option<Vec2>,
     /// The least of the route that has been left, and when that was.
     best: f32,
-    pub(super) progressed: u64,
+    progressed: u64,
+    /// Put off by progress, and by standing aside.
+    deadline: u64,
     planned: u64,
     plans_left: f32,
     /// Until this frame it keeps to a route that was planned round people, and does not swerve.
@@ -58,11 +63,12 @@ impl Journey {
         let (now, base) = (walker.world.frame, walker.stance.base);
         Ok(Self {
             goal,
-            destination: walker.world.destinations(walker.id, base, goal)?[0],
+            destination: walker.world.best_destination(walker.id, base, goal, &[])?,
             route: Vec::new(),
             quarry: Self::quarry(walker, goal),
             best: f32::MAX,
             progressed: now,
+            deadline: now + PATIENCE,
             planned: now,
             plans_left: PLANS,
             careful_until: 0,
@@ -76,6 +82,10 @@ impl Journey {
     /// Whether it is still being followed, and was not dropped or put off.
     pub(super) fn is_live(&self, frame: u64) -> bool {
         frame <= self.due + 2
+    }
+
+    pub(super) fn has_run_out(&self, frame: u64) -> bool {
+        frame > self.deadline || self.plans_left < 0.0
     }
 
     fn quarry(walker: &Walker, goal: Goal) -> Option<Vec2> {
@@ -104,7 +114,7 @@ impl Journey {
         if self.best == f32::MAX {
             self.best = left;
         } else if left < self.best - 0.25 && self.aside_until == 0 {
-            (self.best, self.progressed) = (left, now);
+            (self.best, self.progressed, self.deadline) = (left, now, now + PATIENCE);
         }
         let step = match self.aside_until {
             0 if self.is_queueing => Err(squatter),
@@ -114,7 +124,7 @@ impl Journey {
                 walker.towards(Destination { at: corner, yaw }, beyond, now >= self.careful_until)
             }
         };
-        if now > self.progressed + PATIENCE || self.plans_left < 0.0 {
+        if self.has_run_out(now) {
             return Err(Refusal::Blocked(step.err().flatten()));
         }
         Ok(step.map_or_else(Next::Wait, Next::Step))
@@ -134,7 +144,7 @@ impl Journey {
         if !has_moved && (distance < 0.001 || squatter(self.destination.at).is_none()) {
             return Ok(None);
         }
-        let best = world.destinations(walker.id, base, self.goal)?[0];
+        let best = world.best_destination(walker.id, base, self.goal, &[])?;
         if has_moved || world.squatter(best.at, walker.id).is_none() {
             (self.destination, self.quarry, self.aside_until) = (best, quarry, 0);
             self.route.clear();
@@ -142,8 +152,8 @@ impl Journey {
         Ok(squatter(self.destination.at))
     }
 
-    fn adopt(&mut self, route: Vec<Vec2>, now: u64) {
-        (self.route, self.best, self.planned) = (route, f32::MAX, now);
+    fn adopt(&mut self, route: Vec<Vec2>) {
+        (self.route, self.best) = (route, f32::MAX);
         self.plans_left -= 1.0;
     }
 
@@ -162,19 +172,28 @@ impl Journey {
         if self.route.last().is_some_and(|&corner| world.room.is_clear(here, here.move_towards(corner, 1.5), slack)) {
             return Ok(());
         }
-        let floor = Floor { room: &world.room, people: &[] };
-        let route = floor.route(here, self.destination.at).or_else(|| {
-            let mut others =
-                world.destinations(walker.id, walker.stance.base, self.goal).ok()?.into_iter().skip(1).take(3);
-            others.find_map(|other| floor.route(here, other.at).inspect(|_| self.destination = other))
-        });
+        let route = self.plan(walker)?;
         if self.plans_left == PLANS {
             self.plans_left += here.distance(self.destination.at);
         }
-        let planned = self.planned;
-        self.adopt(route.ok_or(Refusal::NoPath)?, planned);
+        self.adopt(route);
         self.aside_until = 0;
         Ok(())
+    }
+
+    /// A route round the furniture, to another destination if this one is shut in.
+    fn plan(&mut self, walker: &Walker) -> Result<Vec<Vec2>, Refusal> {
+        let (floor, base, mut rejected) =
+            (Floor { room: &walker.world.room, people: &[] }, walker.stance.base, Vec::new());
+        while rejected.len() < 4 {
+            if let Some(route) = floor.route(base.at, self.destination.at) {
+                return Ok(route);
+            }
+            rejected.push(self.destination);
+            let Ok(other) = walker.world.best_destination(walker.id, base, self.goal, &rejected) else { break };
+            self.destination = other;
+        }
+        Err(Refusal::NoPath)
     }
 
     fn rethink(&mut self, walker: &Walker) {
@@ -184,34 +203,33 @@ impl Journey {
         if !self.is_queueing
             && let Some(route) = floor.route(here, self.destination.at)
         {
-            self.adopt(route, now);
+            self.adopt(route);
             self.careful_until = now + 120;
             return;
         }
-        let stuck = walker.neighbours.iter().filter_map(|&(id, agent)| {
-            let theirs = agent.journey.as_ref().filter(|theirs| theirs.is_live(now) && theirs.aside_until == 0)?;
-            let has_right_of_way = self.is_queueing || id < walker.id || now > self.progressed + GIVE_WAY;
-            let is_held_up = !theirs.is_queueing && now > theirs.progressed + RETHINK / 2;
-            let way: Vec<Vec2> = theirs
-                .route
-                .iter()
-                .copied()
-                .chain([theirs.destination.at].into_iter().filter(|_| theirs.route.is_empty()))
-                .chain([agent.spot().at])
-                .collect();
-            (has_right_of_way && is_held_up).then_some(way)
-        });
-        let ways: Vec<Vec<Vec2>> = stuck.collect();
+        let ways: Vec<_> =
+            walker.neighbours.iter().filter_map(|&(id, agent)| self.way_to_clear(walker, id, agent)).collect();
         let is_aside = |point: Vec2| {
-            ways.iter().flat_map(|way| way.windows(2)).all(|ends| distance_to_segment(point, ends[0], ends[1]) > 0.7)
+            ways.iter().flat_map(|way| way.windows(2)).all(|ends| distance_to_segment(point, ends[0], ends[1]) > BERTH)
         };
         if !is_aside(here)
             && let Some(route) = floor.refuge(here, is_aside)
         {
-            let until = now + 90 + (45.0 * here.distance(route[0])) as u64;
-            self.adopt(route, now);
-            (self.aside_until, self.careful_until) = (until, until);
+            let until = now + 2 * RETHINK + (here.distance(route[0]) * RETHINK as f32) as u64;
+            self.adopt(route);
+            (self.aside_until, self.careful_until, self.deadline) = (until, until, until + PATIENCE);
         }
+    }
+
+    /// The route of another walker who is held up, if it is for this one to stand aside.
+    fn way_to_clear(&self, walker: &Walker, id: AgentId, other: &Agent) -> Option<Vec<Vec2>> {
+        let now = walker.world.frame;
+        let theirs = other.journey.as_ref().filter(|theirs| theirs.is_live(now) && theirs.aside_until == 0)?;
+        let is_held_up = !theirs.is_queueing && now > theirs.progressed + RETHINK / 2;
+        let goes_first =
+            self.is_queueing || other.chair.is_some() || id < walker.id || now > self.progressed + GIVE_WAY;
+        let corners = theirs.route.iter().copied().chain(theirs.exit.map(|exit| exit.at));
+        (is_held_up && goes_first).then(|| corners.chain([other.spot().at]).collect())
     }
 }
 

@@ -1,5 +1,6 @@
 //! Walking, one committed footstep at a time.
 
+mod chair;
 pub(crate) mod crowd;
 mod destination;
 pub(crate) mod footstep;
@@ -7,15 +8,12 @@ mod journey;
 mod route;
 mod steer;
 
-use self::crowd::Claim;
-use self::footstep::{Footstep, Stance, is_same};
+use self::footstep::Footstep;
 pub(crate) use self::journey::Journey;
-use self::journey::{Next, PATIENCE};
-use self::route::Floor;
+use self::journey::Next;
 use self::steer::Walker;
-use crate::body::legs::SEAT_TO_FEET;
 use crate::motion::step::{Effect, Motion, Step};
-use crate::{Agent, AgentId, FurnitureId, Goal, Kind, Limbs, Refusal, Sent, Spot, World};
+use crate::{Agent, AgentId, Goal, Kind, Limbs, Refusal, Sent, World};
 
 const WAIT_FRAMES: u64 = 8;
 
@@ -64,94 +62,28 @@ impl World {
         {
             return Err(Refusal::Taken);
         }
-        if let Some(chair) = self.agent(id)?.chair {
-            if wanted == Some(chair) {
-                return self.edge(id, chair, self.chair(chair)?.shifted(0.0, SEAT_TO_FEET));
-            }
-            if let Some(next) = self.edge_out(id, chair, goal, journey)? {
-                return Ok(next);
-            }
-        }
-        let walker = Walker::new(self, id, self.agent(id)?);
-        let journey = match journey {
-            Some(journey) => journey,
-            None => journey.insert(Journey::start(&walker, goal)?),
-        };
-        match (journey.next(&walker)?, wanted) {
-            (Next::Arrived, Some(chair)) if self.agent(id)?.stride.is_none() => {
-                if self.frame > journey.progressed + PATIENCE {
-                    return Err(Refusal::Blocked(None));
-                }
-                self.edge(id, chair, self.chair(chair)?.shifted(0.0, SEAT_TO_FEET))
-            }
-            (next, _) => Ok(next),
-        }
-    }
-
-    /// A side-step out from the front of a chair, or `None` once the agent is out.
-    fn edge_out(
-        &mut self,
-        id: AgentId,
-        chair: FurnitureId,
-        goal: Goal,
-        journey: &mut Option<Journey>,
-    ) -> Result<Option<Next>, Refusal> {
-        let (agent, seat) = (self.agent(id)?, self.chair(chair)?);
-        let walker = Walker::new(self, id, agent);
-        let (base, mut exits) = (walker.stance.base, self.chair_entries(chair, seat));
-        if exits.iter().any(|&exit| is_same(exit, base)) {
+        if self.is_out_of_gap(self.agent(id)?, wanted) {
             (self.agent_mut(id)?.chair, *journey) = (None, None);
-            return Ok(None);
         }
+        let agent = self.agent(id)?;
+        let walker = Walker::new(self, id, agent);
         let journey = match journey {
             Some(journey) => journey,
             None => journey.insert(Journey::start(&walker, goal)?),
         };
-        let cost = |exit: &Spot| {
-            let is_taken = self.claimant(&Claim::line(base.at, exit.at), Some(id)).is_some();
-            2.0 * exit.at.distance(base.at)
-                + exit.at.distance(journey.destination.at)
-                + if is_taken { 1000.0 } else { 0.0 }
+        let (chair, to) = match (agent.chair, wanted) {
+            (Some(chair), _) if wanted == Some(chair) => (chair, self.front_of(chair)?),
+            (Some(_), _) if journey.destination == walker.stance.base.into() => return Ok(Next::Arrived),
+            (Some(chair), _) => (chair, self.exit(&walker, chair, journey)?),
+            (None, _) => match (journey.next(&walker)?, wanted) {
+                (Next::Arrived, Some(chair)) if agent.stride.is_none() => (chair, self.front_of(chair)?),
+                (next, _) => return Ok(next),
+            },
         };
-        exits.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
-        // The nearer side may be a dead end. Once the agent has set off one way, it does not think again.
-        let floor = Floor { room: &self.room, people: &[] };
-        if let [first, second] = exits[..] {
-            if let Some(chosen) =
-                journey.exit.filter(|_| agent.spot().at.distance(seat.offset(0.0, SEAT_TO_FEET)) > 0.01)
-            {
-                exits = vec![chosen];
-            } else if floor.route(first.at, journey.destination.at).is_none()
-                && floor.route(second.at, journey.destination.at).is_some()
-            {
-                exits = vec![second];
-            }
+        match self.edge(id, chair, to)? {
+            Next::Wait(by) if journey.has_run_out(self.frame) => Err(Refusal::Blocked(by)),
+            next => Ok(next),
         }
-        journey.exit = exits.first().copied();
-        match self.edge(id, chair, *exits.first().ok_or(Refusal::NoRoom)?)? {
-            Next::Wait(by) if self.frame > journey.progressed + PATIENCE => Err(Refusal::Blocked(by)),
-            next => Ok(Some(next)),
-        }
-    }
-
-    /// A side-step along the gap in front of a chair. The whole way is claimed, as there is no room to pass in it.
-    fn edge(&mut self, id: AgentId, chair: FurnitureId, to: Spot) -> Result<Next, Refusal> {
-        let (agent, seat) = (self.agent(id)?, self.chair(chair)?);
-        let stance = Stance::of(agent, self.frame);
-        if is_same(stance.base, to) {
-            return Ok(Next::Arrived);
-        }
-        let claim = Claim([seat.at, seat.offset(0.0, SEAT_TO_FEET), agent.spot().at, to.at]);
-        if let Some(blocker) = self.claimant(&claim, Some(id)) {
-            return Ok(Next::Wait(Some(blocker)));
-        }
-        let footstep = stance.shuffle(to);
-        if !self.has_room_for(agent, &footstep) {
-            return Ok(Next::Wait(None));
-        }
-        self.set_claim(id, claim);
-        self.agent_mut(id)?.chair = Some(chair);
-        Ok(Next::Step(footstep))
     }
 
     /// Whether an arm or a torso that sticks out would stay clear of the furniture.

@@ -14,7 +14,7 @@ const SLACK: f32 = 0.02;
 pub(super) const TOLERANCE: f32 = -0.02;
 const PERSON_RADIUS: f32 = SEPARATION + 0.03;
 /// Overestimating what is left makes the search head for the goal, at the price of a slightly longer route.
-const GREED: f32 = 1.4;
+const GREED: f32 = 1.8;
 /// The cells that a first search may visit, and then a second one: those of a 35 m square. A long way gets more.
 const PATIENCE: [f32; 2] = [1_000.0, 30_000.0];
 const PATIENCE_PER_METRE: f32 = 100.0;
