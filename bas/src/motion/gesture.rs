@@ -111,7 +111,7 @@ impl Planner<'_> {
             }
             (Limb::Head | Limb::Torso, Some(twist))
         };
-        let to = Move { head: Some(HeadGoal::Point(point)), torso, frames: 10, ..Move::default() };
+        let to = Move { head: Some(HeadGoal::Point(point)), torso, frames: 12, ..Move::default() };
         self.score(limbs, Limbs::NONE).then(to)?.finish(Effect::Gaze(point))
     }
 

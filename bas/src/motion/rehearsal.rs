@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use glam::{Vec2, Vec3, Vec3A};
 
-use super::step::{Beat, Motion, Step};
+use super::step::{Beat, Effect, Motion, Step};
 use crate::body::arm::grip;
 use crate::body::figure::{BALLS, HULLS};
 use crate::body::posture::Posture;
@@ -28,9 +28,17 @@ const WIDE_BERTH: f32 = 0.045;
 impl Agent {
     /// Whether its arms and torso are, and will stay, within the room that a walk keeps.
     pub(crate) fn is_compact(&self) -> bool {
+        self.is_compact_with(None)
+    }
+
+    pub(super) fn is_compact_with(&self, another: Option<&Step>) -> bool {
+        let steps = || self.steps.iter().chain(another);
+        let is_sip = |step: &Step| matches!(step.effect, Effect::Sip(_));
+        let chases_mouth = steps().any(is_sip) && steps().any(|step| !is_sip(step) && step.limbs.contains(Limb::Head));
         self.posture.torso == Vec2::ZERO
             && self.posture.arms.iter().all(|arm| arm.is_compact())
-            && self.steps.iter().all(Step::is_compact)
+            && steps().all(Step::is_compact)
+            && !chases_mouth
     }
 }
 
@@ -97,11 +105,11 @@ impl World {
             for &joint in &carried {
                 let (place, rotation) = (joints[joint as usize], pose.rotations[joint as usize]);
                 let now = Transform::new(place.position, rotation);
-                let haste = last[joint as usize].replace(now).map_or(0.0, |before| haste(before, now)) / stride;
+                let haste = last[joint as usize].replace(now).map_or(1.0, |before| haste(before, now)) / stride;
                 if haste > 1.0 {
                     return Err(Refusal::Awkward);
                 }
-                is_easy &= least_gap(agent, joint, place, &obstacles)? > WIDE_BERTH && haste < 0.6;
+                is_easy &= least_gap(agent, joint, place, &obstacles)? > WIDE_BERTH && haste < 0.3;
             }
             stride = if is_easy { 2.0 } else { 1.0 };
             frame += stride as u64;

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, vec3};
 
-use super::step::{Beat, Effect, Motion, Step};
+use super::step::{Beat, Effect, GLANCE, Motion, Step};
 use super::{Planned, Planner};
 use crate::body::arm::{Arm, ArmGoal, ArmSpace};
 use crate::body::posture::{HeadGoal, Posture, Trunk};
@@ -95,7 +95,7 @@ impl<'a> Score<'a> {
         let Planner { world, agent, .. } = self.planner;
         let has_company = agent.stride.is_some()
             || agent.steps.iter().any(|other| other.end > step.start && other.motion != Motion::Still);
-        if has_company && !(step.is_compact() && agent.is_compact()) {
+        if has_company && !agent.is_compact_with(Some(&step)) {
             world.rehearse(agent, &step)?;
         }
         Ok(Some(step))
@@ -128,7 +128,10 @@ impl<'a> Score<'a> {
     fn frames_needed(&self, beat: &Beat, trunk: &Trunk) -> Result<u32, Refusal> {
         let end = Posture { torso: beat.torso.map_or(self.posture.torso, |(_, to)| to), ..self.posture };
         let torso = self.posture.torso.distance(end.torso) / TORSO_SPEED;
-        let head = beat.head.map_or(0.0, |(from, to)| from.distance(end.head_angles(to)) / HEAD_SPEED);
+        let head = beat.head.map_or(0.0, |(from, to)| {
+            let share = if matches!(to, HeadGoal::Point(_)) { GLANCE } else { 1.0 };
+            from.distance(end.head_angles(to)) / HEAD_SPEED / share
+        });
         let least = beat.frames.max(SHORTEST_BEAT).max((EASE_PEAK * torso.max(head)).ceil() as u32);
         Side::BOTH.into_iter().try_fold(least, |least, side| {
             beat.arms[side as usize].map_or(Ok(least), |arm| arm_frames(arm, &ArmSpace::new(trunk, side), least))

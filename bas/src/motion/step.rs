@@ -10,6 +10,9 @@ use crate::math::{DEGREE, bump, ease, ease_between};
 use crate::walk::footstep::Footstep;
 use crate::{Limb, Limbs, PropId, Side, Spot, StepId};
 
+/// The eyes find a point within this share of a beat, which leaves time to catch up with it if the body turns.
+pub(super) const GLANCE: f32 = 0.75;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Step {
     pub id: StepId,
@@ -73,10 +76,9 @@ impl Beat {
             posture.torso = from.lerp(to, progress);
         }
         if let Some((from, to)) = self.head {
-            let angles = from.lerp(posture.head_angles(to), progress);
             match to {
-                HeadGoal::Point(_) => posture.turn_head_towards(angles),
-                HeadGoal::Angles(_) => posture.head = angles,
+                HeadGoal::Point(_) => posture.turn_head_towards(from.lerp(posture.head_angles(to), ease(t / GLANCE))),
+                HeadGoal::Angles(to) => posture.head = from.lerp(to, progress),
             }
         }
         for (arm, moving) in posture.arms.iter_mut().zip(&self.arms) {

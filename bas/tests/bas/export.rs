@@ -163,7 +163,11 @@ fn a_recording_of_chosen_agents_keeps_only_their_surroundings() {
         bar.tick();
     }
     assert_eq!(recording.agents().iter().map(|track| &track.name[..]).collect::<Vec<_>>(), ["patron1"]);
-    assert!((1..=24).contains(&recording.props().len()) && (5..50).contains(&recording.furniture().len()));
+    let is_near = |at: Vec3| at.distance(recording.agents()[0].poses[0].hips) < 12.0;
+    assert!(!recording.props().is_empty() && recording.props().iter().all(|track| is_near(track.states[0].0.position)));
+    assert!(
+        recording.furniture().len() > 4 && recording.furniture().iter().all(|piece| is_near(piece.spot().position()))
+    );
     assert!(recording.props().iter().all(|track| track.first + track.states.len() == 100));
 }
 
