@@ -14,9 +14,11 @@
 //! Text passes through four stages: `scan` (the pest grammar) finds sentences and words, `parse` reads phrases with the
 //! program's templates, `link` decides what names mean, and `check` looks at the program as a whole.
 
+pub mod analysis;
 mod check;
 mod diagnostic;
 mod fault;
+mod format;
 mod graph;
 mod input;
 pub mod ir;
@@ -29,6 +31,7 @@ use std::sync::Arc;
 
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use fault::closest;
+pub use format::Formatter;
 pub use input::Input;
 use link::{Linked, Reading, Side, Symbols};
 pub use source::{Source, Span};
@@ -77,18 +80,13 @@ pub struct Snippet {
 
 /// Reads and checks a program, or reports every error in it.
 pub fn load(sources: &[Source], environment: &Environment, reader: Reader<'_>) -> Result<Checked, Vec<Diagnostic>> {
-    let (checked, errors) = Checked::new(link::link(sources, environment, reader, false));
+    let (checked, errors) = Checked::new(link::link(sources, environment, reader));
     if errors.is_empty() { Ok(checked) } else { Err(errors) }
 }
 
 /// The frames of a program that may still have errors, such as slots that only its data will supply.
 pub fn frames(sources: &[Source], environment: &Environment, reader: Reader<'_>) -> ir::Table<ir::Name, ir::Frame> {
-    link::link(sources, environment, reader, false).program.frames
-}
-
-/// Where each name is written, and in what role.
-pub fn mentions(sources: &[Source], environment: &Environment, reader: Reader<'_>) -> Vec<parse::Mention> {
-    link::link(sources, environment, reader, true).mentions
+    link::link(sources, environment, reader).program.frames
 }
 
 impl Checked {

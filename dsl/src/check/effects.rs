@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::{walk, with_spans};
 use crate::fault::Fault;
 use crate::graph::Graph;
 use crate::ir::{Body, Builtin, BuiltinProcedure, Expr, Goal, GoalKind, Name, Node, Program};
@@ -79,7 +80,7 @@ pub fn program(program: &mut Program, symbols: &Symbols, faults: &mut Vec<Fault>
 }
 
 pub fn snippet(body: &Body, reading: Reading, program: &Program, faults: &mut Vec<Fault>) {
-    super::walk(&body.goals, |node| {
+    walk(&body.goals, |node| {
         let Node::Goal(Goal { kind, span }) = node else { return };
         let has_effects = match kind {
             GoalKind::Call(name, arguments) => {
@@ -242,11 +243,4 @@ impl<'a> Calls<'a> {
             fault.note("the engine evaluates it as often as it needs to; do this in a directive, and test the result"),
         );
     }
-}
-
-/// Visits every node, with the span of the goal that it stands in.
-fn with_spans<'a>(node: Node<'a>, outer: Span, visit: &mut impl FnMut(Node<'a>, Span)) {
-    let span = if let Node::Goal(goal) = node { goal.span } else { outer };
-    visit(node, span);
-    node.children(&mut |child| with_spans(child, span, visit));
 }

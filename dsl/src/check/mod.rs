@@ -2,12 +2,14 @@
 
 mod bindings;
 mod conclusions;
+mod contradictions;
 mod defaults;
 mod effects;
 mod warnings;
 
 pub use warnings::warnings;
 
+use crate::Span;
 use crate::fault::Fault;
 use crate::ir::{Body, Goal, Node, Program};
 use crate::link::{Reading, Symbols};
@@ -33,4 +35,11 @@ fn walk<'a>(goals: &'a [Goal], mut visit: impl FnMut(Node<'a>)) {
             true
         });
     }
+}
+
+/// Visits every node, with the span of the goal that it stands in.
+fn with_spans<'a>(node: Node<'a>, outer: Span, visit: &mut impl FnMut(Node<'a>, Span)) {
+    let span = if let Node::Goal(goal) = node { goal.span } else { outer };
+    visit(node, span);
+    node.children(&mut |child| with_spans(child, span, visit));
 }

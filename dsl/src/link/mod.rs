@@ -4,6 +4,7 @@ mod assemble;
 mod files;
 mod fingerprint;
 mod frames;
+mod headings;
 mod names;
 mod read;
 mod resolve;
@@ -12,6 +13,8 @@ mod snippet;
 mod symbols;
 mod synonyms;
 
+pub use files::{Files, Sentence};
+pub use headings::Heading;
 pub use snippet::{Reading, snippet};
 pub use symbols::{Side, Symbols};
 
@@ -25,18 +28,24 @@ pub struct Linked {
     pub program: Program,
     pub symbols: Symbols,
     pub faults: Vec<Fault>,
+    /// These two are gathered only for an editor.
     pub mentions: Vec<Mention>,
+    pub headings: Vec<Heading>,
 }
 
-pub fn link(sources: &[Source], environment: &Environment, reader: Reader<'_>, with_mentions: bool) -> Linked {
+pub fn link(sources: &[Source], environment: &Environment, reader: Reader<'_>) -> Linked {
     let mut faults = Vec::new();
-    let files = files::Files::gather(sources, environment, reader, &mut faults);
-    let mut symbols = Symbols::new(&files, environment);
-    let mut read = read::read(&files, &mut symbols, environment.redefines, with_mentions, &mut faults);
-    let program = Program { sources: files.sources, libraries: files.libraries, ..Program::default() };
-    drop(files.scans);
+    let files = Files::gather(sources, environment, reader, &mut faults);
+    link_files(&files, environment, false, faults)
+}
+
+pub fn link_files(files: &Files, environment: &Environment, is_for_editor: bool, mut faults: Vec<Fault>) -> Linked {
+    let mut symbols = Symbols::new(files, environment);
+    let mut read = read::read(files, &mut symbols, environment.redefines, is_for_editor, &mut faults);
+    let headings = if is_for_editor { headings::headings(files, &symbols) } else { Vec::new() };
     symbols.declare(&mut read, environment, &mut faults);
     synonyms::define(&mut read.definitions, &mut symbols, &mut faults);
+    let program = Program { sources: files.sources.clone(), libraries: files.libraries.clone(), ..Program::default() };
     let program = assemble::assemble(program, read.definitions, &symbols, environment, &mut faults);
-    Linked { program, symbols, faults, mentions: read.mentions }
+    Linked { program, symbols, faults, mentions: read.mentions, headings }
 }

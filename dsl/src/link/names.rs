@@ -52,6 +52,7 @@ impl Symbols {
             }
             Definition::FrameExtension(_, frame) => self.slots.extend(frame.slots.keys().cloned()),
             Definition::Instance(named, _) => _ = self.instances.insert(named.name.clone()),
+            Definition::Group(named, _) => _ = self.groups.insert(named.name.clone()),
             Definition::Ruleset(named, ..) => _ = self.rulesets.insert(named.name.clone()),
             Definition::Question(named, ..) => {
                 self.questions.insert(named.name.clone());

@@ -83,10 +83,8 @@ impl SentenceReader<'_> {
             heads.extend(head.map(|named| (side, sentence.opening() == "function", named.name)));
         }
         for (side, is_function, name) in heads {
-            let is_exported = side == Side::Library && self.symbols.exports.contains(&name);
-            for side in [side].into_iter().chain(is_exported.then_some(Side::User)) {
-                let vocabulary = &mut self.symbols.scopes[side].vocabulary;
-                if is_function { &mut vocabulary.functions } else { &mut vocabulary.procedures }.insert(name.clone());
+            for side in self.symbols.seen_from(side, &name) {
+                self.symbols.scopes[side].vocabulary.define(name.clone(), is_function);
             }
         }
     }
@@ -114,6 +112,7 @@ impl SentenceReader<'_> {
         let names =
             sentence.tokens.iter().filter(|token| matches!(token.kind, Kind::Word | Kind::Quoted | Kind::Prose));
         self.symbols.doubtful.extend(names.map(|token| unquote(token.text(sentence.text)).into()));
+        self.symbols.breaks.push(fault.span());
         if !self.symbols.is_incomplete {
             self.faults.push(fault);
         }

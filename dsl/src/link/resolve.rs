@@ -134,7 +134,7 @@ impl<'a> Resolver<'a> {
         if let Some(builtin) = Builtin::named(name).filter(|builtin| builtin.arity().contains(&arity)) {
             return Expr::Builtin(builtin, values);
         }
-        if let Some(wanted) = self.scope.functions.first_arity(name) {
+        if let Some(&(wanted, _)) = self.scope.functions.any_arity(name) {
             self.wrong_arity(name, wanted, arity);
         }
         Expr::Term(name.clone(), values)
@@ -167,8 +167,8 @@ impl<'a> Resolver<'a> {
             return GoalKind::Builtin(builtin, values);
         }
         let is_function = self.scope.functions.get(&name, arity).is_some() || self.host(&name, arity).is_some();
-        match self.scope.relations.first_arity(&name) {
-            Some(wanted) if mode == Mode::Directives || arity > 0 => self.wrong_arity(&name, wanted, arity),
+        match self.scope.relations.any_arity(&name) {
+            Some(&(wanted, _)) if mode == Mode::Directives || arity > 0 => self.wrong_arity(&name, wanted, arity),
             _ if is_function => {
                 let note = format!("use its value, as in `V is {name}(…)`");
                 self.unknown(&name, format!("`{name}` is a function, so it cannot stand alone"), [], Some(note));

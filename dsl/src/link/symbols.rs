@@ -65,8 +65,8 @@ impl Callables {
         }
     }
 
-    pub fn first_arity(&self, name: &str) -> Option<usize> {
-        self.0.get(name).map(|arities| arities[0].0)
+    pub fn any_arity(&self, name: &str) -> Option<&(usize, Name)> {
+        self.0.get(name)?.first()
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -95,12 +95,15 @@ pub struct Symbols {
     pub instances: FxHashSet<Name>,
     pub slots: FxHashSet<Name>,
     pub rulesets: FxHashSet<Name>,
+    pub groups: FxHashSet<Name>,
     pub questions: FxHashSet<Name>,
     /// The globals that nothing declares, each with its first assignment.
     pub undeclared: FxHashMap<Name, Span>,
     pub host: Table<Signature, HostKind>,
     /// The words of broken sentences.
     pub doubtful: FxHashSet<Name>,
+    /// Where those broke off.
+    pub breaks: Vec<Span>,
     pub is_incomplete: bool,
     origins: Vec<Option<Name>>,
 }

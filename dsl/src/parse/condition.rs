@@ -2,7 +2,7 @@
 
 use super::phrase::{NOT, Position};
 use super::value::closer_of;
-use super::{Mode, Parsed, Parser, Role};
+use super::{Mode, Parsed, Parser, Role, Shape};
 use crate::fault::Fault;
 use crate::ir::{Builtin, Comparison, Expr, Goal, GoalKind, Name};
 use crate::scan::Kind;
@@ -35,8 +35,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn goals(&mut self, mode: Mode) -> Parsed<Vec<Goal>> {
-        let mut goals = Vec::new();
+        let (start, mut goals) = (self.at, Vec::new());
         self.alternatives(mode, &mut goals)?;
+        self.shape(start, Shape::Goals);
         Ok(goals)
     }
 
@@ -52,7 +53,7 @@ impl Parser<'_> {
         }
         let mut branches = vec![out.split_off(first)];
         let mut shared = self.instances.split_off(outer);
-        while self.eat("or") {
+        while self.eat_as("or", Shape::Joint) {
             let mut branch = Vec::new();
             self.conjunction(mode, &mut branch)?;
             branches.push(branch);
@@ -66,7 +67,7 @@ impl Parser<'_> {
 
     fn conjunction(&mut self, mode: Mode, out: &mut Vec<Goal>) -> Parsed<()> {
         self.goal(mode, out)?;
-        while self.eat("and") {
+        while self.eat_as("and", Shape::Joint) {
             self.goal(mode, out)?;
         }
         Ok(())
@@ -82,7 +83,10 @@ impl Parser<'_> {
         let closer = closer_of(self.word(0));
         self.at += 1;
         self.alternatives(mode, out)?;
-        self.close_goals(&[closer], opener)
+        self.shape(opener + 1, Shape::Goals);
+        self.close_goals(&[closer], opener)?;
+        self.shape(opener, Shape::Group);
+        Ok(())
     }
 
     /// One goal, or a group, whose variables stay inside.

@@ -1,6 +1,6 @@
 //! Looking at tokens, and moving over them.
 
-use super::{MAX_NESTING, Mention, Named, Parsed, Parser, Role};
+use super::{MAX_NESTING, Mention, Named, Parsed, Parser, Role, Shape};
 use crate::Span;
 use crate::fault::Fault;
 use crate::ir::{Name, Var};
@@ -95,6 +95,22 @@ impl<'a> Parser<'a> {
         if let Some(mentions) = &mut self.notes.mentions {
             mentions.push(Mention { role, name: name.clone(), span });
         }
+    }
+
+    /// Records the shape of the tokens from `start` to the last one read.
+    pub(super) fn shape(&mut self, start: usize, shape: Shape) {
+        if let Some(shapes) = &mut self.notes.shapes {
+            shapes.push((start..self.at, shape));
+        }
+    }
+
+    /// Reads a word that has a shape of its own.
+    pub(super) fn eat_as(&mut self, word: &str, shape: Shape) -> bool {
+        let found = self.eat(word);
+        if found {
+            self.shape(self.at - 1, shape);
+        }
+        found
     }
 
     pub(super) fn variable(&mut self, spelling: &str) -> Var {

@@ -1,6 +1,6 @@
 //! The goals that are directives.
 
-use super::{Mode, Parsed, Parser, Role};
+use super::{Mode, Named, Parsed, Parser, Role, Shape};
 use crate::fault::Fault;
 use crate::ir::{Expr, GLOBAL, Goal, GoalKind, Name, Place, Update};
 use crate::scan::Kind;
@@ -49,6 +49,9 @@ impl Parser<'_> {
             "if" => self.scoped(|parser| parser.if_block(mode, opener))?,
             _ => self.scoped(|parser| parser.loop_block(word, mode, opener))?,
         };
+        if is_block {
+            self.shape(opener, Shape::Block);
+        }
         Ok(Some(kind))
     }
 
@@ -126,16 +129,16 @@ impl Parser<'_> {
 
     /// `s is V`, in a new instance.
     pub(super) fn slot_value(&mut self) -> Parsed<(Name, Expr)> {
-        let slot = self.slot_with_is()?.name;
+        let slot = self.slot_with_is(Role::Slot)?.name;
         self.notes.writes.slots.insert(slot.clone());
         Ok((slot, self.value()?))
     }
 
-    pub(super) fn slot_with_is(&mut self) -> Parsed<super::Named> {
+    pub(super) fn slot_with_is(&mut self, role: Role) -> Parsed<Named> {
         if !matches!(self.word(1), "is" | "are") {
             self.eat("the");
         }
-        let slot = self.name(Role::Slot, "the name of a slot")?;
+        let slot = self.name(role, "the name of a slot")?;
         if !self.eat_any(&["are", "="]) {
             self.expect("is")?;
         }
@@ -180,7 +183,7 @@ impl Parser<'_> {
     }
 
     fn ask(&mut self) -> Parsed<GoalKind> {
-        let is_bracketed = self.eat("(");
+        let is_bracketed = self.eat_as("(", Shape::Arguments);
         self.skip_the();
         let question = self.name(Role::Value, "the name of a question")?.name;
         if is_bracketed {

@@ -12,20 +12,21 @@ mod cursor;
 mod definition;
 mod directive;
 mod errors;
+mod notes;
 mod phrase;
 mod sentence;
 mod template;
 mod value;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 pub use definition::{Definition, Entry, Members, Named};
 pub use errors::left_out;
+pub use notes::{Mention, Notes, Role, Shape, Writes};
 pub use template::{Form, Vocabulary};
 
-use crate::Span;
 use crate::fault::Fault;
-use crate::ir::{Name, Signature, Table, Var};
+use crate::ir::{Name, Table, Var};
 use crate::scan::Token;
 
 /// How deep brackets, blocks and values may nest. Every later pass, and the engine, recurses this deep.
@@ -63,61 +64,6 @@ pub enum Mode {
     Directives,
     /// The clause of a relation.
     Mixed,
-}
-
-/// What the directives of a program write. It decides what names mean elsewhere, so it is gathered while parsing.
-#[derive(Debug, Default)]
-pub struct Writes {
-    /// Each with the place of its first assignment.
-    pub globals: Table<Name, Span>,
-    pub slots: FxHashSet<Name>,
-    pub facts: FxHashSet<Signature>,
-}
-
-/// What a word does where it stands. Only an editor needs to know.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// A bare name.
-    Value,
-    /// The name of a term, a fact or a call, or a word of the template that spells it.
-    Functor,
-    Slot,
-    Frame,
-    /// A rule or a group in a ruleset.
-    Member,
-    Ruleset,
-    /// The name in the head of a sentence that has no other role.
-    Title,
-}
-
-#[derive(Clone, Debug)]
-pub struct Mention {
-    pub role: Role,
-    pub name: Name,
-    pub span: Span,
-}
-
-/// What outlives the parsing of one sentence.
-#[derive(Debug, Default)]
-pub struct Notes {
-    names: FxHashSet<Name>,
-    pub writes: Writes,
-    /// Gathered only if present.
-    pub mentions: Option<Vec<Mention>>,
-}
-
-impl Notes {
-    pub fn new(with_mentions: bool) -> Self {
-        Self { mentions: with_mentions.then(Vec::new), ..Self::default() }
-    }
-
-    fn intern(&mut self, text: &str) -> Name {
-        self.names.get(text).cloned().unwrap_or_else(|| {
-            let name = Name::from(text);
-            self.names.insert(name.clone());
-            name
-        })
-    }
 }
 
 /// Reads one sentence.

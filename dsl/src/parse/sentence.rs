@@ -1,6 +1,6 @@
 //! Whole sentences.
 
-use super::{Definition, Entry, Members, Mode, Named, OPENINGS, Parsed, Parser, Role, left_out};
+use super::{Definition, Entry, Members, Mode, Named, OPENINGS, Parsed, Parser, Role, Shape, left_out};
 use crate::fault::Fault;
 use crate::ir::{
     Body, Case, Clause, Expects, Expr, Formula, Frame, GLOBAL, Goal, GoalKind, Launch, Place, Question, Reordering,
@@ -62,6 +62,12 @@ impl Parser<'_> {
     pub fn defined_name(&mut self) -> Option<Named> {
         self.at = 1;
         self.head().ok().map(|(named, _)| named)
+    }
+
+    /// The name that a token spells.
+    pub fn name_at(&mut self, index: usize) -> Option<Named> {
+        self.at = index;
+        self.name(Role::Title, "").ok()
     }
 
     fn title(&mut self, kind: &str) -> Parsed<Named> {
@@ -191,7 +197,7 @@ impl Parser<'_> {
         }
         if self.eat_any(&["slots", "slot"]) {
             loop {
-                frame.slots.entry(self.name(Role::Slot, "the name of a slot")?.name).or_default();
+                frame.slots.entry(self.name(Role::NewSlot, "the name of a slot")?.name).or_default();
                 if self.sees_frame_section(1) || !self.eat_any(&[",", "and"]) {
                     return Ok(());
                 }
@@ -213,7 +219,7 @@ impl Parser<'_> {
 
     fn default(&mut self, frame: &mut Frame) -> Parsed<()> {
         let start = self.at;
-        let slot = self.slot_with_is()?;
+        let slot = self.slot_with_is(Role::NewSlot)?;
         self.variable("its");
         self.reads_its = Some(false);
         let value = self.value()?;
@@ -308,7 +314,7 @@ impl Parser<'_> {
             let start = self.at;
             let value = match self.kind(0) {
                 Kind::Number => self.number("")?,
-                _ if self.eat("-") => self.number("-")?,
+                _ if self.eat_as("-", Shape::Sign) => self.number("-")?,
                 _ => Expr::Name(self.name(Role::Member, "a name")?.name),
             };
             entries.push(Entry { value, span: self.since(start) });
@@ -380,7 +386,7 @@ impl Parser<'_> {
             return Ok(Selection::ConflictResolution);
         }
         self.expect("threshold")?;
-        let sign = if self.eat("-") { "-" } else { "" };
+        let sign = if self.eat_as("-", Shape::Sign) { "-" } else { "" };
         Ok(Selection::Threshold(match self.number(sign)? {
             Expr::Int(whole) => whole as f64,
             Expr::Float(float) => float,

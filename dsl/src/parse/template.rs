@@ -20,6 +20,12 @@ pub struct Vocabulary {
     pub procedures: FxHashSet<Name>,
 }
 
+impl Vocabulary {
+    pub fn define(&mut self, name: Name, is_function: bool) {
+        if is_function { &mut self.functions } else { &mut self.procedures }.insert(name);
+    }
+}
+
 /// One way to spell a name and its arguments.
 #[derive(Clone, Debug)]
 pub struct Form {

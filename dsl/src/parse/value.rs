@@ -1,7 +1,7 @@
 //! Values.
 
 use super::phrase::Position;
-use super::{MAX_NESTING, Mode, Parsed, Parser, Role};
+use super::{MAX_NESTING, Mode, Parsed, Parser, Role, Shape};
 use crate::fault::Fault;
 use crate::ir::{Aggregate, Expr, Fold, Node, Operator, Var};
 use crate::scan::Kind;
@@ -68,6 +68,7 @@ impl Parser<'_> {
 
     pub(super) fn operand(&mut self) -> Parsed<Expr> {
         if self.kind(0) == Kind::Symbol && self.eat_any(&["-", "−"]) {
+            self.shape(self.at - 1, Shape::Sign);
             if self.kind(0) == Kind::Number {
                 let number = self.number("-")?;
                 return self.suffixes(number);
@@ -192,7 +193,10 @@ impl Parser<'_> {
         let is_bare = self.kind(0) == Kind::Word;
         if self.word(1) == "(" {
             let name = self.name(Role::Functor, "a name")?.name;
-            return Ok(Expr::Term(name, self.nested("", Self::items)?));
+            let opener = self.at;
+            let arguments = self.nested("", Self::items)?;
+            self.shape(opener, Shape::Arguments);
+            return Ok(Expr::Term(name, arguments));
         }
         let name = self.name(Role::Value, "a name")?.name;
         if self.is_snippet && self.eat("#") {
@@ -231,11 +235,13 @@ impl Parser<'_> {
         let then = self.value()?;
         self.instances.truncate(outer);
         self.expect("else").map_err(|fault| fault.note("an `if` that gives a value needs both branches"))?;
+        self.shape(self.at - 1, Shape::Joint);
         let otherwise = self.value()?;
         // Anywhere else, an `end if` belongs to a directive.
         if self.tokens[0].text(self.text) == "function" {
             self.eat_all(&["end", "if"]);
         }
+        self.shape(opener, Shape::Choice);
         Ok(Expr::If(condition, Box::new(then), Box::new(otherwise)))
     }
 

@@ -1,0 +1,90 @@
+//! What the parser records besides definitions.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use crate::Span;
+use crate::ir::{Name, Signature, Table};
+
+/// What outlives the parsing of one sentence.
+#[derive(Debug, Default)]
+pub struct Notes {
+    names: FxHashSet<Name>,
+    pub writes: Writes,
+    /// For an editor. Gathered only if present.
+    pub mentions: Option<Vec<Mention>>,
+    /// For the formatter, as ranges of tokens. Gathered only if present.
+    pub shapes: Option<Vec<(Range<usize>, Shape)>>,
+}
+
+impl Notes {
+    pub fn new(with_mentions: bool) -> Self {
+        Self { mentions: with_mentions.then(Vec::new), ..Self::default() }
+    }
+
+    pub fn with_shapes() -> Self {
+        Self { shapes: Some(Vec::new()), ..Self::default() }
+    }
+
+    pub(super) fn intern(&mut self, text: &str) -> Name {
+        self.names.get(text).cloned().unwrap_or_else(|| {
+            let name = Name::from(text);
+            self.names.insert(name.clone());
+            name
+        })
+    }
+}
+
+/// What the directives of a program write. It decides what names mean elsewhere, so it is gathered while parsing.
+#[derive(Debug, Default)]
+pub struct Writes {
+    /// Each with the place of its first assignment.
+    pub globals: Table<Name, Span>,
+    pub slots: FxHashSet<Name>,
+    pub facts: FxHashSet<Signature>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Mention {
+    pub role: Role,
+    pub name: Name,
+    pub span: Span,
+}
+
+/// What a name does where it stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A bare name.
+    Value,
+    /// The name of a term, a fact or a call, or a word of the template that spells it.
+    Functor,
+    Slot,
+    /// A slot after `slots` or `default`.
+    NewSlot,
+    Frame,
+    /// An item of a group or a ruleset.
+    Member,
+    Ruleset,
+    /// The name in the head of a sentence, if it has no other role.
+    Title,
+}
+
+/// What a run of tokens is. Of two with the same tokens, the one listed first is outside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shape {
+    /// Goals joined by `and` and `or`.
+    Goals,
+    /// An `if` or a loop, up to its `end`.
+    Block,
+    /// An `if` that gives a value.
+    Choice,
+    /// Brackets around goals.
+    Group,
+    /// The brackets around the arguments of a term.
+    Arguments,
+    /// The `and` or the `or` between two goals, or the `else` of a choice.
+    Joint,
+    /// A minus that is a sign.
+    Sign,
+}
