@@ -34,6 +34,13 @@ fn main() {
         }
         let [whole, posing] =
             [start.elapsed().as_secs_f64(), posing].map(|seconds| 1000.0 * seconds / f64::from(FRAMES));
-        println!("{:>6} agents: {whole:.2} ms a frame, of which {posing:.2} in tick", bar.world.agents().count());
+        // With no answer to finished steps, everyone soon stands still.
+        (0..WARM_UP).for_each(|_| _ = bar.world.tick());
+        let start = Instant::now();
+        (0..FRAMES).for_each(|_| _ = bar.world.tick());
+        let (idle, agents) = (1000.0 * start.elapsed().as_secs_f64() / f64::from(FRAMES), bar.world.agents().count());
+        println!(
+            "{agents:>6} agents: {whole:.2} ms a frame, of which {posing:.2} in tick; {idle:.3} when all are idle"
+        );
     }
 }

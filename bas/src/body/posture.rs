@@ -11,6 +11,8 @@ use crate::{Joint, Limb, Limbs, Pose, Side, Transform};
 
 /// The most that the head turns left or right, and up or down, from the chest.
 pub(crate) const HEAD_RANGE: Vec2 = vec2(70.0 * DEGREE, 60.0 * DEGREE);
+/// The eyes cannot be aimed at anything nearer.
+pub(crate) const NEAREST_SIGHT: f32 = 0.25;
 pub(crate) const MAX_TWIST: f32 = 50.0 * DEGREE;
 pub(crate) const MAX_LEAN: f32 = 70.0 * DEGREE;
 pub(crate) const MAX_LEAN_BACK: f32 = 15.0 * DEGREE;

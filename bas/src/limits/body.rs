@@ -6,7 +6,7 @@ use super::{Check, Report};
 use crate::body::arm::grip;
 use crate::body::figure::{BALLS, HULLS};
 use crate::body::legs::HEEL;
-use crate::body::posture::HEAD_RANGE;
+use crate::body::posture::{HEAD_RANGE, NEAREST_SIGHT};
 use crate::body::skeleton::{EYES, MOUTH};
 use crate::math::{angle_between, flat, heading};
 use crate::motion::step::Effect;
@@ -161,7 +161,7 @@ impl Body {
                     let sight = point - head.point(EYES);
                     let from_chest = chest.rotation.conjugate() * (point - head.point(EYES.with_z(0.0)));
                     let turn = Vec2::new(heading(flat(from_chest)), from_chest.y.atan2(flat(from_chest).length()));
-                    if turn.abs().cmple(HEAD_RANGE).all() {
+                    if turn.abs().cmple(HEAD_RANGE).all() && sight.length() >= NEAREST_SIGHT {
                         report.measure(
                             Check::Gaze,
                             sight.angle_between(head.rotation * Vec3::Z).to_degrees(),

@@ -6,12 +6,11 @@ use super::score::{Move, SHORTEST_BEAT};
 use super::step::{Effect, Motion};
 use super::{Planned, Planner};
 use crate::body::arm::{ArmGoal, ArmPose, SPAN};
-use crate::body::posture::{HEAD_RANGE, HeadGoal, MAX_LEAN, MAX_LEAN_BACK, MAX_TWIST, Posture};
+use crate::body::posture::{HEAD_RANGE, HeadGoal, MAX_LEAN, MAX_LEAN_BACK, MAX_TWIST, NEAREST_SIGHT, Posture};
 use crate::body::skeleton::EYES;
 use crate::math::DEGREE;
 use crate::{Angles, Command, Hand, Key, Limb, Limbs, Refusal, Side};
 
-const NEAREST_SIGHT: f32 = 0.25;
 const HOLDING: ArmGoal = ArmGoal::Fixed(ArmPose::HOLDING);
 
 impl Planner<'_> {

@@ -72,7 +72,7 @@ impl World {
         start: u64,
         posture: Posture,
     ) -> Result<(), Refusal> {
-        if beat.is_compact() && (beat.arms == [None; 2] || agent.is_compact()) {
+        if beat.is_compact() && agent.is_compact() && posture.torso == Vec2::ZERO {
             return Ok(());
         }
         self.check(agent, beat.limbs(), posture, start..start + u64::from(beat.frames), |frame, posture| {

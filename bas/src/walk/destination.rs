@@ -17,7 +17,7 @@ use crate::{AgentId, Goal, Refusal, Side, Spot, Target, World};
 const TALKING: [f32; 3] = [0.95, 1.35, 1.8];
 
 /// Handicaps, in metres of walking, of a place with furniture in the way, and of one where somebody stands.
-const DETOUR: f32 = 1.5;
+const DETOUR: f32 = 2.5;
 const TAKEN: f32 = 1000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -121,7 +121,7 @@ impl World {
                 let point = flat(self.prop(prop)?.grip());
                 let places = self.spots_at(self.surface_of(prop)?.ok_or(Refusal::Taken)?, 0.2)?;
                 let near = places.into_iter().filter(|place| place.at.distance(point) < 0.9);
-                near.map(|place| (Spot::looking(place.at, point).into(), 8.0 * place.at.distance(point))).collect()
+                near.map(|place| (Spot::looking(place.at, point).into(), 4.0 * place.at.distance(point))).collect()
             }
         })
     }

@@ -62,6 +62,15 @@ fn a_glass_anywhere_on_a_counter_or_a_table_with_four_chairs_can_be_fetched_and_
 }
 
 #[test]
+fn a_customer_leans_over_the_counter_for_a_glass_instead_of_going_round() {
+    let mut rig = Rig::default();
+    rig.add(Kind::Counter { length: 3.0 }, 0.0, 0.0, 0.0);
+    let (glass, john) = (rig.world.add_glass("glass", Vec3::new(0.0, 1.0, -0.17)).unwrap(), rig.enter(0.5, 0.7, 180.0));
+    rig.play(john, &[Walk(Goal::Prop(glass)), PickUp(RIGHT, glass)]).unwrap();
+    assert!(rig.agent(john).spot().position().z > 0.0);
+}
+
+#[test]
 fn a_sip_finds_the_mouth_however_the_head_is_turned_and_however_full_the_glass() {
     for (turn, lean, fill) in
         [(70.0, 0.0, 1.0), (-70.0, 0.0, 0.0), (-70.0, 40.0, 1.0), (0.0, -50.0, 0.5), (0.0, 60.0, 0.0)]
