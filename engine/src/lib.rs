@@ -1,1 +1,22 @@
 //! A forward-chaining rule engine with an English-like rule language.
+
+#![warn(missing_docs)]
+
+mod board;
+mod compile;
+mod error;
+mod event;
+mod history;
+mod limits;
+mod network;
+mod program;
+mod run;
+mod session;
+mod value;
+
+pub use error::Error;
+pub use event::Event;
+pub use program::{Builder, Program};
+pub use session::{Loader, Matches, Outcome, Remote, RuleCost, Session, SlotView, Stop};
+pub use stagecue_dsl::{Diagnostic, Label, Severity, Source, Span, ir};
+pub use value::Value;

@@ -1,0 +1,349 @@
+//! Indexes: the members of a frame or a predicate, grouped by some columns and kept in order of age.
+
+use std::collections::BTreeSet;
+
+use hashbrown::HashTable;
+use slab::Slab;
+use smallvec::SmallVec;
+
+use super::{Column, Heap, Word};
+
+/// What an index, or a pattern, ranges over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Domain {
+    /// The instances of a frame and of those below it.
+    Instances(u32),
+    /// Whatever has a value in the slots: a step in a chain such as `C's drink's volume`.
+    Owners,
+    Facts(u32),
+}
+
+/// For facts, a column's slot is its position.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct IndexShape {
+    pub domain: Domain,
+    pub keys: SmallVec<[Column; 2]>,
+    /// The column that inequalities test.
+    pub ranked: Option<Column>,
+}
+
+/// The rank of a value that no inequality holds of.
+const UNRANKED: i64 = i64::MIN;
+/// The rank of a value that is no number. Every range includes it, so that the test itself decides, or objects.
+const NO_NUMBER: i64 = i64::MAX;
+const VACANT: u32 = u32::MAX;
+/// Roughly what keeping a tree costs for each change, in entries scanned.
+const TREE_UPKEEP: usize = 48;
+
+/// A number's place in a ranked index. Numbers beyond 2^53 may share one.
+#[inline]
+pub fn rank(heap: &Heap, word: Word) -> i64 {
+    match heap.number(word) {
+        Some(number) => number.rank()[0],
+        None if word == Word::UNKNOWN || word == Word::NOTHING => UNRANKED,
+        None => NO_NUMBER,
+    }
+}
+
+/// The ranks that some inequalities leave possible, both ends included.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Band {
+    pub low: i64,
+    pub high: i64,
+}
+
+impl Band {
+    pub const ALL: Self = Self { low: i64::MIN, high: i64::MAX };
+
+    /// Leaves out what is below the bound, or above it.
+    pub fn narrow(&mut self, heap: &Heap, bound: Word, is_lower: bool, strict: bool) {
+        let exact = heap.number(bound).is_some_and(|number| number.to_f64().abs() < 9e15);
+        let step = i64::from(strict && exact);
+        match rank(heap, bound) {
+            NO_NUMBER => {}
+            UNRANKED => self.low = NO_NUMBER,
+            rank if is_lower => self.low = self.low.max(rank + step),
+            rank => (self.low, self.high) = (self.low.max(UNRANKED + 1), self.high.min(rank - step)),
+        }
+    }
+
+    #[inline]
+    pub fn admits(self, entry: &Entry) -> bool {
+        (self.low <= entry.rank) & (entry.rank <= self.high) | (entry.rank == NO_NUMBER)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Entry {
+    pub rank: i64,
+    pub age: u64,
+    pub member: u32,
+}
+
+/// The members that share a key.
+///
+/// Entries stand in two runs, each in order of age once [`Index::open`] has seen to it: the main run, and a tail of
+/// those that joined out of turn. One that leaves is only marked vacant, until half are.
+#[derive(Clone, Debug, Default)]
+pub struct Bucket {
+    entries: SmallVec<[Entry; 1]>,
+    key: u64,
+    live: u32,
+    /// The vacant entries at the front.
+    start: u32,
+    /// Where the tail begins.
+    tail: u32,
+    tail_is_unsorted: bool,
+    /// Scanning that a tree would have saved, less its upkeep. The tree lasts while this does.
+    credit: u32,
+    #[expect(clippy::box_collection, reason = "few buckets have one, and there may be millions of buckets")]
+    tree: Option<Box<BTreeSet<Entry>>>,
+}
+
+/// What is left of a walk through a bucket: a range of each run.
+#[derive(Clone, Copy, Debug)]
+pub struct Walk {
+    main: (usize, usize),
+    tail: (usize, usize),
+    newest_first: bool,
+}
+
+impl Bucket {
+    pub fn len(&self) -> usize {
+        self.live as usize
+    }
+
+    /// In no useful order.
+    pub fn members(&self) -> impl Iterator<Item = u32> {
+        self.entries.iter().map(|entry| entry.member).filter(|&member| member != VACANT)
+    }
+
+    pub fn has_tree(&self) -> bool {
+        self.tree.is_some()
+    }
+
+    /// Starts at the first entry whose age is `from` or later in the walk's order.
+    #[inline]
+    pub fn walk(&self, newest_first: bool, from: Option<u64>) -> Walk {
+        let run = |start: usize, end: usize| match from {
+            None => (start, end),
+            Some(age) if newest_first => (start, start + self.entries[start..end].partition_point(|it| it.age <= age)),
+            Some(age) => (start + self.entries[start..end].partition_point(|it| it.age < age), end),
+        };
+        let tail = self.tail as usize;
+        Walk { main: run(self.start as usize, tail), tail: run(tail, self.entries.len()), newest_first }
+    }
+
+    /// The next entry in the band, adding those passed over to `passed`, and giving up once that exceeds `patience`.
+    #[inline]
+    pub fn next(
+        &self,
+        walk: &mut Walk,
+        band: Band,
+        passed: &mut usize,
+        patience: usize,
+    ) -> Result<Option<Entry>, Entry> {
+        let entries = self.entries.as_slice();
+        loop {
+            let (main, tail) = (&mut walk.main, &mut walk.tail);
+            let run = match (main.0 < main.1, tail.0 < tail.1) {
+                (false, false) => return Ok(None),
+                (true, false) => main,
+                (true, true) if walk.newest_first && entries[main.1 - 1].age > entries[tail.1 - 1].age => main,
+                (true, true) if !walk.newest_first && entries[main.0].age < entries[tail.0].age => main,
+                (_, true) => tail,
+            };
+            let entry = if walk.newest_first {
+                run.1 -= 1;
+                &entries[run.1]
+            } else {
+                run.0 += 1;
+                &entries[run.0 - 1]
+            };
+            if entry.member != VACANT && band.admits(entry) {
+                return Ok(Some(*entry));
+            }
+            *passed += 1;
+            if *passed > patience {
+                return Err(*entry);
+            }
+        }
+    }
+
+    /// Adds up to `most` entries of the band, from the end nearest its bound, beyond `after`. Needs the tree.
+    pub fn ranked(&self, band: Band, after: Option<Entry>, most: usize, out: &mut impl Extend<Entry>) {
+        let Some(tree) = &self.tree else { return };
+        let first_of = |rank| Entry { rank, age: 0, member: 0 };
+        let (mut low, mut high) = (first_of(band.low), first_of(band.high.saturating_add(1)));
+        let mut others = first_of(NO_NUMBER);
+        let descending = band.low <= UNRANKED + 1;
+        match after {
+            Some(entry) if entry.rank == NO_NUMBER => {
+                (high, others) = (low, Entry { member: entry.member + 1, ..entry })
+            }
+            Some(entry) if descending => high = entry,
+            Some(entry) => low = Entry { member: entry.member + 1, ..entry },
+            None => {}
+        }
+        let numbers = tree.range(low..high.max(low));
+        let others = tree.last().filter(|last| last.rank == NO_NUMBER).into_iter().flat_map(|_| tree.range(others..));
+        if descending {
+            out.extend(numbers.rev().chain(others).take(most).copied());
+        } else {
+            out.extend(numbers.chain(others).take(most).copied());
+        }
+    }
+
+    /// Notes that a search by rank cost this much, or would have without the tree.
+    #[inline]
+    pub fn earn(&mut self, scanned: usize) {
+        let price = 16 * self.len();
+        self.credit = (self.credit as usize + scanned).min(4 * price).min(u32::MAX as usize) as u32;
+        if self.tree.is_none() && self.live > 32 && self.credit as usize > price {
+            self.tree = Some(Box::new(self.entries.iter().filter(|entry| entry.member != VACANT).copied().collect()));
+        }
+    }
+
+    #[inline]
+    fn rerank(&mut self, old: Option<Entry>, new: Option<Entry>) {
+        self.credit = self.credit.saturating_sub(TREE_UPKEEP as u32);
+        if let Some(tree) = &mut self.tree {
+            if self.credit == 0 {
+                self.tree = None;
+                return;
+            }
+            old.map(|old| tree.remove(&old));
+            tree.extend(new);
+        }
+    }
+
+    /// Sorts the entries from `from` on, drops the vacant ones among them, and tells each member its new place.
+    fn tidy(&mut self, from: usize, places: &mut [Place]) {
+        let mut kept = from;
+        for at in from..self.entries.len() {
+            self.entries[kept] = self.entries[at];
+            kept += usize::from(self.entries[at].member != VACANT);
+        }
+        self.entries.truncate(kept);
+        self.entries[from..].sort_by_key(|entry| entry.age);
+        (from..).zip(&self.entries[from..]).for_each(|(at, entry)| places[entry.member as usize].at = at as u32);
+        self.tail_is_unsorted = false;
+        if from == 0 {
+            (self.start, self.tail) = (0, kept as u32);
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Place {
+    bucket: u32,
+    at: u32,
+}
+
+/// Keys are hashes, so a bucket may hold strangers: an index narrows a search, and the tests still decide.
+#[derive(Clone, Debug)]
+pub struct Index {
+    pub shape: IndexShape,
+    /// The changes that can move a member.
+    pub mask: u64,
+    /// The changes that some watcher of a bucket has cared about.
+    pub watched: u64,
+    pub buckets: Slab<Bucket>,
+    by_key: HashTable<(u64, u32)>,
+    places: Vec<Place>,
+}
+
+impl Index {
+    pub fn new(shape: IndexShape) -> Self {
+        let mask = shape.keys.iter().chain(&shape.ranked).fold(super::EXISTENCE, |mask, column| mask | column.bit());
+        Self { shape, mask, watched: 0, buckets: Slab::new(), by_key: HashTable::new(), places: Vec::new() }
+    }
+
+    #[inline]
+    pub fn find(&self, key: u64) -> Option<usize> {
+        self.by_key.find(key, |entry| entry.0 == key).map(|entry| entry.1 as usize)
+    }
+
+    /// Readies a bucket for walking. Until the next change, doing so again moves nothing.
+    #[inline]
+    pub fn open(&mut self, bucket: usize) {
+        let bucket = &mut self.buckets[bucket];
+        if bucket.tail_is_unsorted {
+            let tail = bucket.entries.len() - bucket.tail as usize;
+            let is_short = tail * tail < 4 * bucket.tail as usize;
+            bucket.tidy(if is_short { bucket.tail as usize } else { 0 }, &mut self.places);
+        }
+    }
+
+    #[inline]
+    fn place(&self, member: u32) -> Option<Place> {
+        self.places.get(member as usize).copied().filter(|place| place.bucket != VACANT)
+    }
+
+    #[inline]
+    pub fn key_of(&self, member: u32) -> Option<u64> {
+        self.place(member).map(|place| self.buckets[place.bucket as usize].key)
+    }
+
+    /// Files a member under a key, wherever it was before.
+    #[inline]
+    pub fn put(&mut self, key: u64, entry: Entry) {
+        if let Some(place) = self.place(entry.member) {
+            let bucket = &mut self.buckets[place.bucket as usize];
+            let old = bucket.entries[place.at as usize];
+            if bucket.key == key && old.age == entry.age {
+                if old.rank != entry.rank {
+                    bucket.entries[place.at as usize] = entry;
+                    bucket.rerank(Some(old), Some(entry));
+                }
+                return;
+            }
+            self.remove(entry.member);
+        }
+        let found = self.find(key).unwrap_or_else(|| {
+            let new = self.buckets.insert(Bucket { key, ..Bucket::default() });
+            self.by_key.insert_unique(key, (key, new as u32), |entry| entry.0);
+            new
+        });
+        let bucket = &mut self.buckets[found];
+        let at = bucket.entries.len();
+        if bucket.tail as usize == at && bucket.entries.last().is_none_or(|last| last.age <= entry.age) {
+            bucket.tail += 1;
+        } else {
+            bucket.tail_is_unsorted = true;
+        }
+        bucket.entries.push(entry);
+        bucket.live += 1;
+        bucket.rerank(None, Some(entry));
+        if entry.member as usize >= self.places.len() {
+            self.places.resize(entry.member as usize + 1, Place { bucket: VACANT, at: 0 });
+        }
+        self.places[entry.member as usize] = Place { bucket: found as u32, at: at as u32 };
+    }
+
+    #[inline]
+    pub fn remove(&mut self, member: u32) {
+        let Some(place) = self.place(member) else { return };
+        self.places[member as usize].bucket = VACANT;
+        let bucket = &mut self.buckets[place.bucket as usize];
+        bucket.live -= 1;
+        if bucket.live == 0 {
+            let key = self.buckets.remove(place.bucket as usize).key;
+            self.by_key.find_entry(key, |entry| entry.0 == key).ok().map(|entry| entry.remove());
+            return;
+        }
+        bucket.rerank(Some(bucket.entries[place.at as usize]), None);
+        let entries = bucket.entries.as_mut_slice();
+        entries[place.at as usize].member = VACANT;
+        while bucket.start < bucket.tail && entries[bucket.start as usize].member == VACANT {
+            bucket.start += 1;
+        }
+        let end = entries.iter().rposition(|entry| entry.member != VACANT).map_or(0, |last| last + 1);
+        bucket.entries.truncate(end);
+        bucket.tail = bucket.tail.min(end as u32);
+        // Vacancies at the front cost memory alone, so more of them are borne.
+        if end - bucket.start as usize > 2 * bucket.len() + 8 || end > 8 * bucket.len() + 64 {
+            bucket.tidy(0, &mut self.places);
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! The blackboard: values, instances, facts and their indexes. It stores, and wakes nobody.
+
+mod facts;
+mod heap;
+mod index;
+mod number;
+mod objects;
+mod schema;
+mod word;
+
+use std::sync::Arc;
+
+pub use facts::Facts;
+pub use heap::{Heap, Marker, Names, check_size, check_text};
+pub use index::{Band, Domain, Entry, Index, IndexShape};
+use indexmap::IndexSet;
+pub use number::{Number, Sum, modulo};
+pub use objects::{GONE, Objects, Slot};
+use rustc_hash::FxBuildHasher;
+pub use schema::{Column, EXISTENCE, Schema};
+use smallvec::SmallVec;
+use stagecue_dsl::ir::Signature;
+pub use word::{Word, mix};
+
+use crate::Value;
+
+/// A few values, most often without allocation.
+pub type Words = SmallVec<[Word; 4]>;
+
+/// The predicates, in the order of their tables.
+pub type Predicates = IndexSet<Signature, FxBuildHasher>;
+
+/// A fact, for as long as it lasts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FactId {
+    pub table: u32,
+    pub row: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Board {
+    /// Counts changes. Ages and stamps are readings of it.
+    pub clock: u64,
+    pub heap: Heap,
+    pub objects: Objects,
+    /// How many instances each frame has made.
+    pub serials: Vec<u64>,
+    pub predicates: Arc<Predicates>,
+    pub facts: Vec<Facts>,
+    /// Each is built when a search first wants it, and kept up from then on.
+    pub indexes: Vec<Index>,
+    /// By the number that the program gave a shape: its place in `indexes`, or the work wasted for want of it.
+    built: Vec<Result<u32, u64>>,
+    /// How many instances each frame has, those below it aside.
+    populations: Vec<usize>,
+    /// The names that a restart took from their instances, which unlike others may be used again.
+    pub vacated: rustc_hash::FxHashSet<u32>,
+    pub indexes_by_frame: Vec<Vec<u32>>,
+    pub indexes_by_table: Vec<Vec<u32>>,
+    /// The slots that some index is keyed or ranked by.
+    pub indexed: u64,
+}
+
+impl Board {
+    pub fn new(names: Arc<Names>, schema: Arc<Schema>, predicates: Arc<Predicates>) -> Self {
+        Self {
+            clock: 1,
+            heap: Heap::new(names),
+            serials: vec![0; schema.frames.len()],
+            facts: predicates.iter().map(|&(_, arity)| Facts::new(arity)).collect(),
+            indexes: Vec::new(),
+            built: Vec::new(),
+            populations: vec![0; schema.frames.len()],
+            vacated: Default::default(),
+            indexes_by_frame: vec![Vec::new(); schema.frames.len()],
+            indexes_by_table: vec![Vec::new(); predicates.len()],
+            indexed: 0,
+            objects: Objects::new(schema),
+            predicates,
+        }
+    }
+
+    #[inline]
+    pub fn tick(&mut self) -> u64 {
+        self.clock += 1;
+        self.clock
+    }
+
+    /// The table of a predicate, which the program need not know.
+    pub fn table(&mut self, name: &str, arity: usize) -> u32 {
+        let signature = (name.into(), arity);
+        self.predicates.get_index_of(&signature).unwrap_or_else(|| {
+            self.facts.push(Facts::new(arity));
+            self.indexes_by_table.push(Vec::new());
+            Arc::make_mut(&mut self.predicates).insert_full(signature).0
+        }) as u32
+    }
+
+    #[inline]
+    pub fn tuple(&self, fact: FactId) -> &[Word] {
+        self.facts[fact.table as usize].tuple(fact.row)
+    }
+
+    #[inline]
+    pub fn born(&self, fact: FactId) -> u64 {
+        self.facts[fact.table as usize].born(fact.row)
+    }
+
+    /// Names a tuple whether it is there or not.
+    #[inline]
+    pub fn tuple_key(&self, table: u32, tuple: &[Word]) -> u64 {
+        self.heap.key_of_all(mix(1, table.into()), tuple)
+    }
+
+    #[inline]
+    pub fn find_fact(&self, table: u32, key: u64, tuple: &[Word]) -> Option<FactId> {
+        self.facts[table as usize].find(&self.heap, key, tuple).map(|row| FactId { table, row })
+    }
+
+    pub fn export_fact(&self, fact: FactId) -> Value {
+        Value::fact(self.predicates[fact.table as usize].0.clone(), self.heap.export_all(self.tuple(fact)))
+    }
+
+    /// The place in `indexes` of the index with this number and shape.
+    #[inline]
+    pub fn index(&mut self, number: usize, shape: &IndexShape) -> usize {
+        match self.built.get(number) {
+            Some(&Ok(index)) => index as usize,
+            _ => self.build(number, shape),
+        }
+    }
+
+    /// Whether an index exists, or searches have by now wasted more for want of it than it takes to build.
+    pub fn is_worth_having(&mut self, number: usize, domain: Domain, wasted: u64) -> bool {
+        self.built.resize(self.built.len().max(number + 1), Err(0));
+        let Err(so_far) = self.built[number] else { return true };
+        self.built[number] = Err(so_far + wasted);
+        let size = match domain {
+            Domain::Facts(table) => self.facts[table as usize].len(),
+            Domain::Instances(frame) => self.population(frame),
+            Domain::Owners => self.populations.iter().sum(),
+        };
+        so_far + wasted >= size as u64
+    }
+
+    /// How many instances a frame and those below it have.
+    pub fn population(&self, frame: u32) -> usize {
+        self.objects.schema.frames[frame as usize].family.iter().map(|&frame| self.populations[frame as usize]).sum()
+    }
+
+    #[inline]
+    pub fn create(&mut self, index: u32, frame: u32, born: u64) {
+        self.populations[frame as usize] += 1;
+        self.objects.create(index, frame, born, self.clock);
+    }
+
+    pub fn destroy(&mut self, index: u32) {
+        self.objects.get(index).instance_of().inspect(|&frame| self.populations[frame as usize] -= 1);
+        self.heap.debt += 6 + self.objects.destroy(index, self.clock);
+    }
+
+    #[cold]
+    fn build(&mut self, number: usize, shape: &IndexShape) -> usize {
+        let index = self.indexes.len();
+        self.built.resize(self.built.len().max(number + 1), Err(0));
+        self.built[number] = Ok(index as u32);
+        self.indexes.push(Index::new(shape.clone()));
+        match shape.domain {
+            Domain::Facts(table) => self.indexes_by_table[table as usize].push(index as u32),
+            Domain::Owners => self.indexes_by_frame.iter_mut().for_each(|indexes| indexes.push(index as u32)),
+            Domain::Instances(frame) => {
+                let family = &self.objects.schema.frames[frame as usize].family;
+                family.iter().for_each(|&frame| self.indexes_by_frame[frame as usize].push(index as u32));
+            }
+        }
+        if !matches!(shape.domain, Domain::Facts(_)) {
+            self.indexed |= self.indexes[index].mask;
+        }
+        self.members(shape.domain).into_iter().for_each(|member| _ = self.file(index, member));
+        index
+    }
+
+    /// The members of a domain, in no useful order.
+    pub fn members(&self, domain: Domain) -> Vec<u32> {
+        let objects = self.objects.all().map(|(index, _)| index);
+        match domain {
+            Domain::Facts(table) => self.facts[table as usize].rows().collect(),
+            Domain::Owners => objects.collect(),
+            Domain::Instances(frame) => objects.filter(|&index| self.objects.is_a(index, frame)).collect(),
+        }
+    }
+
+    /// When a member of a domain was born.
+    #[inline]
+    pub fn age(&self, domain: Domain, member: u32) -> u64 {
+        match domain {
+            Domain::Facts(table) => self.born(FactId { table, row: member }),
+            Domain::Instances(_) | Domain::Owners => self.objects.get(member).born,
+        }
+    }
+
+    #[inline]
+    pub fn column(&self, domain: Domain, member: u32, column: Column) -> Word {
+        match domain {
+            Domain::Facts(table) => self.tuple(FactId { table, row: member })[column.slot as usize],
+            Domain::Instances(_) | Domain::Owners => self.objects.read(Word::object(member), column).value,
+        }
+    }
+
+    /// The key that an index with these columns files a member under.
+    #[inline]
+    pub fn key(&self, domain: Domain, member: u32, columns: &[Column]) -> u64 {
+        columns.iter().fold(0, |key, &column| mix(key, self.heap.key(self.column(domain, member, column))))
+    }
+
+    /// Brings an index up to date with one member, and returns the key that it is now under.
+    #[inline]
+    pub fn file(&mut self, index: usize, member: u32) -> Option<u64> {
+        let IndexShape { domain, ref keys, ranked } = self.indexes[index].shape;
+        let age = self.age(domain, member);
+        let is_known = |&column: &Column| self.column(domain, member, column).is_known();
+        if age == GONE || domain == Domain::Owners && !keys.iter().all(is_known) {
+            self.indexes[index].remove(member);
+            return None;
+        }
+        let key = self.key(domain, member, keys);
+        let rank = ranked.map_or(0, |column| index::rank(&self.heap, self.column(domain, member, column)));
+        self.indexes[index].put(key, Entry { rank, age, member });
+        Some(key)
+    }
+}

@@ -1,0 +1,230 @@
+//! The slots of instances and frames.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Column, Marker, Schema, Word};
+
+/// The time of birth of what no longer exists. It is later than any other, so every check of a stamp fails on it.
+pub const GONE: u64 = u64::MAX;
+const NO_FRAME: u32 = u32::MAX;
+
+/// A slot's value, and when it last changed.
+///
+/// Inherited values are copied down, so that a read never searches.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    pub value: Word,
+    stamp_and_own: u64,
+}
+
+impl Slot {
+    pub const EMPTY: Self = Self { value: Word::UNKNOWN, stamp_and_own: 0 };
+
+    #[inline]
+    pub fn new(value: Word, stamp: u64, own: bool) -> Self {
+        Self { value, stamp_and_own: stamp << 1 | u64::from(own) }
+    }
+
+    #[inline]
+    pub fn stamp(self) -> u64 {
+        self.stamp_and_own >> 1
+    }
+
+    pub fn is_own(self) -> bool {
+        self.stamp_and_own & 1 == 1
+    }
+}
+
+/// A name or a run-time identity, which may be an instance, a frame or neither.
+#[derive(Clone, Copy, Debug)]
+pub struct Object {
+    frame: u32,
+    row: u32,
+    /// An instance's age, or [`GONE`]; 0 for anything else.
+    pub born: u64,
+}
+
+impl Object {
+    const PLAIN: Self = Self { frame: NO_FRAME, row: 0, born: 0 };
+
+    /// The frame whose layout its slots have.
+    #[inline]
+    pub fn layout(self) -> Option<u32> {
+        (self.frame != NO_FRAME).then_some(self.frame)
+    }
+
+    /// The frame of a live instance.
+    #[inline]
+    pub fn instance_of(self) -> Option<u32> {
+        (self.born.wrapping_add(1) > 1).then_some(self.frame)
+    }
+
+    /// The frame that this is the name of.
+    pub fn as_frame(self) -> Option<u32> {
+        self.layout().filter(|_| self.born == 0)
+    }
+}
+
+/// A destroyed instance keeps its emptied row until no value refers to it, so a handle can never dangle.
+#[derive(Clone, Debug)]
+pub struct Objects {
+    pub schema: Arc<Schema>,
+    objects: Vec<Object>,
+    slots: Vec<Slot>,
+    /// Slots that have no place in their owner's row.
+    extras: FxHashMap<u32, Vec<(u32, Slot)>>,
+    free_rows: Vec<Vec<u32>>,
+}
+
+impl Objects {
+    /// The globals come first, so that their offsets are their places.
+    pub fn new(schema: Arc<Schema>) -> Self {
+        let free_rows = vec![Vec::new(); schema.frames.len()];
+        let mut all = Self { schema, objects: Vec::new(), slots: Vec::new(), extras: FxHashMap::default(), free_rows };
+        let global = all.schema.global;
+        for frame in [global].into_iter().chain((0..all.schema.frames.len() as u32).filter(|&frame| frame != global)) {
+            let layout = &all.schema.frames[frame as usize];
+            let (name, row) = (layout.name, all.slots.len());
+            all.slots.resize(row + layout.slots.len(), Slot::EMPTY);
+            all.put(name, Object { frame, row: row as u32, born: 0 });
+        }
+        all
+    }
+
+    #[inline]
+    fn put(&mut self, index: u32, object: Object) {
+        if index as usize >= self.objects.len() {
+            self.objects.resize(index as usize + 1, Object::PLAIN);
+        }
+        self.objects[index as usize] = object;
+    }
+
+    #[inline]
+    pub fn get(&self, index: u32) -> Object {
+        self.objects.get(index as usize).copied().unwrap_or(Object::PLAIN)
+    }
+
+    /// Every object that has slots.
+    pub fn all(&self) -> impl Iterator<Item = (u32, Object)> {
+        (0..).zip(self.objects.iter().copied()).filter(|(_, object)| object.frame != NO_FRAME && object.born != GONE)
+    }
+
+    #[inline]
+    pub fn is_a(&self, index: u32, frame: u32) -> bool {
+        self.get(index).instance_of().is_some_and(|own| own == frame || self.schema.frames[own as usize].is_a(frame))
+    }
+
+    #[inline]
+    pub fn global(&self, offset: u16) -> Word {
+        self.slots[usize::from(offset)].value
+    }
+
+    /// A slot of any value. A column with an offset must be read from an instance of the frame that it was made for.
+    #[inline]
+    pub fn read(&self, owner: Word, column: Column) -> Slot {
+        match column.offset {
+            Some(offset) => self.slots[self.objects[owner.object_index() as usize].row as usize + usize::from(offset)],
+            None => owner.as_object().map_or(Slot::EMPTY, |index| self.find(index, column.slot)),
+        }
+    }
+
+    #[inline]
+    fn place(&self, object: Object, slot: u32) -> Option<usize> {
+        Some(object.row as usize + usize::from(self.schema.frames.get(object.frame as usize)?.offset(slot)?))
+    }
+
+    pub fn find(&self, index: u32, slot: u32) -> Slot {
+        match self.place(self.get(index), slot) {
+            Some(place) => self.slots[place],
+            None => self.extras_of(index).iter().find(|extra| extra.0 == slot).map_or(Slot::EMPTY, |extra| extra.1),
+        }
+    }
+
+    fn extras_of(&self, index: u32) -> &[(u32, Slot)] {
+        self.extras.get(&index).map_or(&[], Vec::as_slice)
+    }
+
+    /// A slot of an instance or a frame, which is added if it is not there.
+    #[inline]
+    pub fn slot_mut(&mut self, index: u32, column: Column) -> &mut Slot {
+        let object = self.get(index);
+        let fixed = column.offset.map(|offset| object.row as usize + usize::from(offset));
+        match fixed.or_else(|| self.place(object, column.slot)) {
+            Some(place) => &mut self.slots[place],
+            None => self.extra_mut(index, column.slot),
+        }
+    }
+
+    #[cold]
+    fn extra_mut(&mut self, index: u32, slot: u32) -> &mut Slot {
+        let extras = self.extras.entry(index).or_default();
+        let place = extras.iter().position(|extra| extra.0 == slot).unwrap_or_else(|| {
+            extras.push((slot, Slot::EMPTY));
+            extras.len() - 1
+        });
+        &mut extras[place].1
+    }
+
+    /// Each slot that the object has room for, known or not.
+    pub fn slots(&self, index: u32) -> impl Iterator<Item = (u32, Slot)> {
+        let object = self.get(index);
+        let names = self.schema.frames.get(object.frame as usize).map_or(&[][..], |layout| &layout.slots);
+        let row = names.iter().copied().zip(self.slots[object.row as usize..].iter().copied());
+        row.chain(self.extras_of(index).iter().copied())
+    }
+
+    /// Makes the object an instance with its frame's values, which are stamped `now`.
+    #[inline]
+    pub fn create(&mut self, index: u32, frame: u32, born: u64, now: u64) {
+        let layout = &self.schema.frames[frame as usize];
+        let (frame_name, width) = (layout.name, layout.slots.len());
+        let inherit = |slot: Slot| if slot.value.is_known() { Slot::new(slot.value, now, false) } else { Slot::EMPTY };
+        let row = self.free_rows[frame as usize].pop().map_or(self.slots.len(), |row| row as usize);
+        if row == self.slots.len() {
+            self.slots.resize(row + width, Slot::EMPTY);
+        }
+        let defaults = self.objects[frame_name as usize].row as usize;
+        (0..width).for_each(|offset| self.slots[row + offset] = inherit(self.slots[defaults + offset]));
+        self.put(index, Object { frame, row: row as u32, born });
+        if !self.extras.is_empty() {
+            self.extras.remove(&index);
+            if let Some(extras) = self.extras.get(&frame_name) {
+                self.extras.insert(index, extras.iter().map(|&(name, slot)| (name, inherit(slot))).collect());
+            }
+        }
+    }
+
+    /// Empties an instance's slots, and returns how many it had.
+    pub fn destroy(&mut self, index: u32, now: u64) -> usize {
+        let object = &mut self.objects[index as usize];
+        object.born = GONE;
+        let width = self.schema.frames[object.frame as usize].slots.len();
+        let extras = self.extras.get_mut(&index).into_iter().flatten().map(|extra| &mut extra.1);
+        let slots = self.slots[object.row as usize..][..width].iter_mut().chain(extras);
+        slots.filter(|slot| slot.value.is_known()).for_each(|slot| *slot = Slot::new(Word::UNKNOWN, now, false));
+        width
+    }
+
+    /// Makes a destroyed instance a plain name again, and reuses its row.
+    pub fn release(&mut self, index: u32) {
+        let object = self.get(index);
+        if let Some(frame) = object.layout() {
+            self.free_rows[frame as usize].push(object.row);
+            self.extras.remove(&index);
+            self.objects[index as usize] = Object::PLAIN;
+        }
+    }
+
+    /// Keeps live instances, the names of destroyed ones, which are never used again, and all values in slots.
+    pub fn mark(&self, marker: &mut Marker, is_named: impl Fn(u32) -> bool) {
+        for (index, object) in (0..).zip(&self.objects).filter(|(_, object)| object.frame != NO_FRAME) {
+            if object.born != GONE || is_named(index) {
+                marker.keep(&[Word::object(index)]);
+            }
+        }
+        self.slots.iter().for_each(|slot| marker.keep(&[slot.value]));
+        self.extras.values().flatten().for_each(|&(name, slot)| marker.keep(&[Word::object(name), slot.value]));
+    }
+}

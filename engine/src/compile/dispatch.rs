@@ -1,0 +1,121 @@
+//! The network's top: which rules' patterns a change can concern, found by hashing their constant tests.
+
+use hashbrown::HashTable;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use stagecue_dsl::ir::Comparison;
+
+use super::form::{Expr, Generator, ItemKind, Source};
+use super::{Rule, Symbols};
+use crate::board::{Column, Domain, EXISTENCE, Word, mix};
+
+/// A stored pattern of a rule.
+#[derive(Clone, Debug)]
+pub struct Entrance {
+    pub rule: u32,
+    pub item: u32,
+    /// The changes that give its element a new stamp.
+    pub mask: u64,
+}
+
+/// The patterns over one domain that compare the same columns with constants.
+#[derive(Clone, Debug)]
+pub struct Gate {
+    pub domain: Domain,
+    /// The element itself is compared with a name.
+    pub by_name: bool,
+    pub columns: SmallVec<[Column; 2]>,
+    pub mask: u64,
+    /// By the key of their constants.
+    entrances: HashTable<(u64, Vec<Entrance>)>,
+}
+
+impl Gate {
+    #[inline]
+    pub fn entrances(&self, key: u64) -> &[Entrance] {
+        self.entrances.find(key, |entry| entry.0 == key).map_or(&[], |entry| &entry.1)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Dispatch {
+    pub gates: Vec<Gate>,
+    /// The gates that a frame's instances pass, those of its ancestors included.
+    pub by_frame: Vec<Vec<u32>>,
+    pub by_table: Vec<Vec<u32>>,
+    /// By offset: the rules that name the global.
+    pub by_global: Vec<Vec<u32>>,
+    /// The slots that any pattern watches.
+    pub mask: u64,
+}
+
+impl Dispatch {
+    pub fn new(symbols: &Symbols, rules: &[Rule]) -> Self {
+        let frames = &symbols.schema.frames;
+        let mut dispatch = Self {
+            by_frame: vec![Vec::new(); frames.len()],
+            by_table: vec![Vec::new(); symbols.predicates.len()],
+            by_global: vec![Vec::new(); frames[symbols.schema.global as usize].slots.len()],
+            ..Self::default()
+        };
+        let mut places = FxHashMap::default();
+        for (index, rule) in (0..).zip(rules) {
+            rule.globals.iter().for_each(|&offset| dispatch.by_global[usize::from(offset)].push(index));
+            for &(item, _) in &rule.stamped {
+                let generator = rule.query.generator(item);
+                let Source::Stored(domain, watched) = &generator.source else { continue };
+                let (name, constants) = constants(rule, generator);
+                let columns: SmallVec<_> = constants.iter().map(|constant| constant.0).collect();
+                let place = *places.entry((*domain, name.is_some(), columns.clone())).or_insert_with(|| {
+                    let entrances = HashTable::new();
+                    dispatch.gates.push(Gate { domain: *domain, by_name: name.is_some(), columns, mask: 0, entrances });
+                    dispatch.gates.len() - 1
+                });
+                let key = constants
+                    .iter()
+                    .map(|constant| constant.1)
+                    .chain(name)
+                    .fold(0, |key, word| mix(key, word.bits() as u64));
+                let mask = watched.iter().fold(EXISTENCE, |mask, column| mask | column.bit());
+                let entry = dispatch.gates[place].entrances.entry(key, |entry| entry.0 == key, |entry| entry.0);
+                entry.or_insert((key, Vec::new())).get_mut().1.push(Entrance { rule: index, item, mask });
+                dispatch.gates[place].mask |= mask;
+                dispatch.mask |= mask;
+            }
+        }
+        for (index, gate) in (0..).zip(&dispatch.gates) {
+            match gate.domain {
+                Domain::Facts(table) => dispatch.by_table[table as usize].push(index),
+                Domain::Owners => dispatch.by_frame.iter_mut().for_each(|gates| gates.push(index)),
+                Domain::Instances(frame) => {
+                    frames[frame as usize]
+                        .family
+                        .iter()
+                        .for_each(|&frame| dispatch.by_frame[frame as usize].push(index));
+                }
+            }
+        }
+        dispatch
+    }
+}
+
+/// The name that a pattern's element must be, and the constants that its columns must equal.
+fn constants(rule: &Rule, generator: &Generator) -> (Option<Word>, Vec<(Column, Word)>) {
+    let (mut name, mut constants) = (None, Vec::new());
+    // A change that fails a test to the right of a question can still lead to the question.
+    for item in rule.query.items.iter().take_while(|item| !item.observable) {
+        let (ItemKind::Compare(a, Comparison::Equal, b) | ItemKind::Same(a, b, _)) = &item.kind else { continue };
+        let ((read, &Expr::Const(constant)) | (&Expr::Const(constant), read)) = (a, b) else { continue };
+        match *read {
+            _ if !constant.is_plain() => {}
+            Expr::Reg(reg) if reg == generator.element => name = Some(constant),
+            Expr::Reg(reg) if (generator.columns..generator.columns + generator.width).contains(&reg) => {
+                constants.push((Column::anywhere(reg - generator.columns), constant));
+            }
+            Expr::Field(reg, column) if reg == generator.element => constants.push((column, constant)),
+            _ => {}
+        }
+    }
+    constants.sort_by_key(|constant| constant.0.slot);
+    (name, constants)
+}

@@ -1,0 +1,370 @@
+//! Join plans: a tree of the orders in which a query's items can run, grown as searches go down it.
+//!
+//! A plan knows nothing of the data. Where it offers a choice, the search decides by the sizes that it finds.
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use stagecue_dsl::ir::Comparison;
+
+use super::Symbols;
+use super::form::{Expr, Generator, ItemKind, Pattern, Query, Reg, Source};
+use crate::board::{Column, Domain, IndexShape};
+
+/// How many generators a node offers besides the next in reading order.
+const ALTERNATIVES: usize = 12;
+
+#[derive(Debug)]
+pub struct Plans {
+    links: Links,
+    root: OnceLock<Box<Node>>,
+    /// By item: the plan that starts with that generator's element given.
+    seeded: Box<[OnceLock<Box<Node>>]>,
+    /// By item: the same, but only for the items to its left.
+    demand: Box<[OnceLock<Box<Node>>]>,
+    /// Some item is observable, so the items run in reading order.
+    pub strict: bool,
+}
+
+/// Steps that pass or fail, then a choice of generators. Without a choice, the match is complete.
+#[derive(Debug)]
+pub struct Node {
+    pub steps: Box<[Step]>,
+    /// The first is the next generator in reading order, which keeps matches in firing order.
+    pub choices: Box<[Step]>,
+    /// The first choice is a cross product, and another is a join.
+    pub is_clumsy: bool,
+    /// The items that ran before this node, and the first that is no part of the plan.
+    done: Box<[bool]>,
+    end: usize,
+}
+
+#[derive(Debug)]
+pub struct Step {
+    pub item: u32,
+    pub access: Access,
+    next: OnceLock<Box<Node>>,
+    guard: OnceLock<Box<Node>>,
+}
+
+#[derive(Debug)]
+pub enum Access {
+    /// The item computes its own result.
+    Direct,
+    /// The element is this value.
+    Identity(Expr),
+    /// The fact is this tuple.
+    Tuple(Box<[Expr]>),
+    Index(Box<Probe>),
+}
+
+#[derive(Debug)]
+pub struct Probe {
+    pub number: usize,
+    pub shape: IndexShape,
+    pub keys: Box<[Expr]>,
+    pub bounds: Box<[Bound]>,
+    /// Some key comes from an earlier item.
+    joins: bool,
+}
+
+/// A limit on the ranked column.
+#[derive(Debug)]
+pub struct Bound {
+    pub value: Expr,
+    pub is_lower: bool,
+    pub strict: bool,
+}
+
+/// A register, or a slot of the element in one.
+type Term = (Reg, Option<u32>);
+
+fn term(expr: &Expr) -> Option<Term> {
+    match expr {
+        Expr::Reg(reg) => Some((*reg, None)),
+        Expr::Field(reg, column) => Some((*reg, Some(column.slot))),
+        _ => None,
+    }
+}
+
+/// A value, and the items that must run before it can be read.
+#[derive(Debug)]
+struct Operand(Expr, SmallVec<[u32; 4]>);
+
+/// What the equalities and inequalities of a query say about its terms.
+#[derive(Debug, Default)]
+struct Links {
+    class_of: FxHashMap<Term, usize>,
+    /// Values that are all equal in a match.
+    classes: Vec<Vec<Operand>>,
+    /// A term, a limit on it, whether that is a lower one, and whether it is strict.
+    limits: Vec<(Term, Operand, bool, bool)>,
+}
+
+impl Links {
+    fn new(query: &Query) -> Self {
+        let mut links = Self::default();
+        for item in query.items.iter().take_while(|item| !item.observable) {
+            match &item.kind {
+                ItemKind::Compare(a, Comparison::Equal, b) | ItemKind::Same(a, b, _) => links.equate(query, a, b),
+                ItemKind::Match(value, Pattern::Bind(reg)) => links.equate(query, &Expr::Reg(*reg), value),
+                ItemKind::Compare(_, Comparison::NotEqual, _) => {}
+                ItemKind::Compare(a, comparison, b) => {
+                    let is_lower = matches!(comparison, Comparison::Greater | Comparison::AtLeast);
+                    let strict = matches!(comparison, Comparison::Greater | Comparison::Less);
+                    for (limited, limit, is_lower) in [(a, b, is_lower), (b, a, !is_lower)] {
+                        links.limits.extend(term(limited).map(|term| (term, operand(query, limit), is_lower, strict)));
+                    }
+                }
+                _ => {}
+            }
+        }
+        links
+    }
+
+    fn class(&mut self, query: &Query, expr: &Expr) -> Option<usize> {
+        Some(*self.class_of.entry(term(expr)?).or_insert_with(|| {
+            self.classes.push(vec![operand(query, expr)]);
+            self.classes.len() - 1
+        }))
+    }
+
+    fn equate(&mut self, query: &Query, a: &Expr, b: &Expr) {
+        match (self.class(query, a), self.class(query, b)) {
+            (Some(first), Some(second)) if first != second => {
+                let (from, to) = if self.classes[first].len() < self.classes[second].len() {
+                    (first, second)
+                } else {
+                    (second, first)
+                };
+                let moved = std::mem::take(&mut self.classes[from]);
+                self.class_of.extend(moved.iter().filter_map(|member| term(&member.0)).map(|term| (term, to)));
+                self.classes[to].extend(moved);
+            }
+            (Some(class), None) => self.classes[class].push(operand(query, b)),
+            (None, Some(class)) => self.classes[class].push(operand(query, a)),
+            _ => {}
+        }
+    }
+
+    fn are_equal(&self, a: Term, b: Term) -> bool {
+        a == b || self.class_of.get(&a).is_some_and(|class| self.class_of.get(&b) == Some(class))
+    }
+}
+
+fn operand(query: &Query, expr: &Expr) -> Operand {
+    let mut needs = SmallVec::new();
+    query.needs_of(expr, &mut needs);
+    Operand(expr.clone(), needs)
+}
+
+impl Query {
+    #[inline]
+    pub fn plans(&self) -> &Plans {
+        self.plans.get_or_init(|| {
+            let unplanned = || self.items.iter().map(|_| OnceLock::new()).collect();
+            let strict = self.items.iter().any(|item| item.observable);
+            Box::new(Plans {
+                links: Links::new(self),
+                root: OnceLock::new(),
+                seeded: unplanned(),
+                demand: unplanned(),
+                strict,
+            })
+        })
+    }
+
+    #[inline]
+    pub fn root(&self, symbols: &Symbols) -> &Node {
+        self.plans().root.get_or_init(|| Planner::new(self, symbols, vec![false; self.items.len()], usize::MAX).plan())
+    }
+
+    #[inline]
+    pub fn seeded(&self, symbols: &Symbols, item: u32) -> &Node {
+        self.plans().seeded[item as usize].get_or_init(|| self.plan_from(symbols, item, usize::MAX))
+    }
+
+    /// Finds whether the items to the left of a cell still lead to its inputs.
+    pub fn demand(&self, symbols: &Symbols, item: u32) -> &Node {
+        let end = item as usize + 1 + self.companions(item);
+        self.plans().demand[item as usize].get_or_init(|| self.plan_from(symbols, item, end))
+    }
+
+    fn plan_from(&self, symbols: &Symbols, seed: u32, end: usize) -> Box<Node> {
+        Planner::new(self, symbols, (0..self.items.len()).map(|item| item == seed as usize).collect(), end).plan()
+    }
+
+    /// How many items after a cell only tie its inputs to their values.
+    fn companions(&self, item: u32) -> usize {
+        match &self.items[item as usize].kind {
+            ItemKind::Generate(Generator { source: Source::Cell(site), .. }) => site.call.inputs.len(),
+            _ => 0,
+        }
+    }
+}
+
+impl Node {
+    /// The state of planning just before a step or a choice of this node.
+    fn before<'a>(&self, step: &Step, query: &'a Query, symbols: &'a Symbols) -> Planner<'a> {
+        let mut planner = Planner::new(query, symbols, self.done.to_vec(), self.end);
+        self.steps.iter().take_while(|earlier| earlier.item != step.item).for_each(|earlier| planner.run(earlier.item));
+        planner
+    }
+
+    #[inline]
+    pub fn after<'n>(&self, choice: &'n Step, query: &Query, symbols: &Symbols) -> &'n Node {
+        choice.next.get_or_init(|| {
+            let mut planner = self.before(choice, query, symbols);
+            planner.run(choice.item);
+            planner.plan()
+        })
+    }
+
+    /// Finishes the items to the left of a step that has raised an error, since only then does the error count.
+    pub fn guard<'n>(&self, step: &'n Step, query: &Query, symbols: &Symbols) -> &'n Node {
+        step.guard.get_or_init(|| Planner { end: step.item as usize, ..self.before(step, query, symbols) }.plan())
+    }
+}
+
+struct Planner<'a> {
+    query: &'a Query,
+    symbols: &'a Symbols,
+    done: Vec<bool>,
+    /// The items from here on are left out.
+    end: usize,
+}
+
+impl<'a> Planner<'a> {
+    fn new(query: &'a Query, symbols: &'a Symbols, done: Vec<bool>, end: usize) -> Self {
+        Self { query, symbols, done, end: end.min(query.items.len()) }
+    }
+
+    fn run(&mut self, item: u32) {
+        self.done[item as usize..=item as usize + self.query.companions(item)].fill(true);
+    }
+
+    fn left(&self) -> impl Iterator<Item = u32> {
+        (0..self.end as u32).filter(|&item| !self.done[item as usize])
+    }
+
+    fn is_ready(&self, needs: &[u32]) -> bool {
+        needs.iter().all(|&item| self.done[item as usize])
+    }
+
+    fn plan(mut self) -> Box<Node> {
+        let (before, end) = (self.done.clone(), self.end);
+        let strict = self.query.plans().strict;
+        let step = |item, access| Step { item, access, next: OnceLock::new(), guard: OnceLock::new() };
+        let mut steps = Vec::new();
+        // Cheap items run as early as they can, and costly ones when their turn has come and nothing cheap is left.
+        loop {
+            let count = steps.len();
+            for item in self.left().take(if strict { 0 } else { usize::MAX }).collect::<Vec<_>>() {
+                if let Some(access) = self.single(item).filter(|_| !self.query.items[item as usize].costly) {
+                    self.run(item);
+                    steps.push(step(item, access));
+                }
+            }
+            if steps.len() == count {
+                let Some((item, access)) = self.left().next().and_then(|item| Some((item, self.single(item)?))) else {
+                    break;
+                };
+                self.run(item);
+                steps.push(step(item, access));
+            }
+        }
+
+        let mut left = self.left();
+        let first = left.next().map(|item| step(item, self.probe(item).map_or(Access::Direct, Access::Index)));
+        let others = left.filter(|_| !strict).filter_map(|item| Some(step(item, Access::Index(self.probe(item)?))));
+        let choices: Box<[Step]> = first.into_iter().chain(others.take(ALTERNATIVES)).collect();
+        let joins = |choice: &Step| !matches!(&choice.access, Access::Index(probe) if !probe.joins);
+        let is_clumsy = choices.first().is_some_and(|first| !joins(first)) && choices.iter().any(joins);
+        Box::new(Node { steps: steps.into(), choices, is_clumsy, done: before.into(), end })
+    }
+
+    /// How to run an item now, if it has at most one outcome.
+    fn single(&self, item: u32) -> Option<Access> {
+        let item = &self.query.items[item as usize];
+        let ItemKind::Generate(generator) = &item.kind else {
+            return self.is_ready(&item.needs).then_some(Access::Direct);
+        };
+        let value = |reg| self.value_of((reg, None)).map(|value| value.0.clone());
+        match &generator.source {
+            Source::Stored(Domain::Facts(_), _) => (generator.columns..generator.columns + generator.width)
+                .map(value)
+                .collect::<Option<_>>()
+                .map(Access::Tuple),
+            Source::Stored(..) => {
+                value(generator.element).map(Access::Identity).or_else(|| self.given_owner(generator))
+            }
+            Source::Cell(site) if !site.kind.has_many_rows() => self.is_ready(&item.needs).then_some(Access::Direct),
+            _ => None,
+        }
+    }
+
+    /// Links stop at the first observable item, but an owner or a known instance is tied to its value all the same.
+    fn given_owner(&self, generator: &Generator) -> Option<Access> {
+        let next = self.query.setter(generator.element).filter(|_| generator.order.is_none())? as usize + 1;
+        let (ItemKind::Same(_, value, _) | ItemKind::Compare(_, _, value)) = &self.query.items[next].kind else {
+            return None;
+        };
+        self.is_ready(&operand(self.query, value).1).then(|| Access::Identity(value.clone()))
+    }
+
+    /// Something that can be read now and must equal the term: a constant if there is one, else a plain read.
+    fn value_of(&self, of: Term) -> Option<&'a Operand> {
+        let links = &self.query.plans().links;
+        let ready = links.classes[*links.class_of.get(&of)?].iter().filter(|member| self.is_ready(&member.1));
+        ready.min_by_key(|member| (!matches!(member.0, Expr::Const(_)), term(&member.0).is_none()))
+    }
+
+    /// The best index for a stored generator.
+    fn probe(&self, item: u32) -> Option<Box<Probe>> {
+        let ItemKind::Generate(generator @ Generator { source: Source::Stored(domain, watched), .. }) =
+            &self.query.items[item as usize].kind
+        else {
+            return None;
+        };
+        let mut columns: Vec<(Column, Term)> = match domain {
+            Domain::Facts(_) => {
+                (0..generator.width).map(|at| (Column::anywhere(at), (generator.columns + at, None))).collect()
+            }
+            _ => watched.iter().map(|&column| (column, (generator.element, Some(column.slot)))).collect(),
+        };
+        columns.sort_by_key(|(column, _)| column.slot);
+        let keyed: Vec<_> = columns.iter().filter_map(|&(column, term)| Some((column, self.value_of(term)?))).collect();
+        if *domain == Domain::Owners && keyed.is_empty() {
+            return None;
+        }
+
+        let links = &self.query.plans().links;
+        let bounds_on = |term: Term| -> Box<[Bound]> {
+            let usable =
+                links.limits.iter().filter(|limit| links.are_equal(limit.0, term) && self.is_ready(&limit.1.1));
+            usable
+                .map(|(_, value, is_lower, strict)| Bound {
+                    value: value.0.clone(),
+                    is_lower: *is_lower,
+                    strict: *strict,
+                })
+                .collect()
+        };
+        let unkeyed = columns.iter().rev().filter(|(_, term)| self.value_of(*term).is_none());
+        let worth = |bounds: &[Bound]| {
+            bounds.iter().map(|it| if matches!(it.value, Expr::Const(_)) { 1 } else { 2 }).sum::<usize>()
+        };
+        let ranked = unkeyed.map(|&(column, term)| (column, bounds_on(term))).filter(|(_, bounds)| !bounds.is_empty());
+        let (ranked, bounds) = ranked.max_by_key(|(_, bounds)| worth(bounds)).unzip();
+
+        let shape = IndexShape { domain: *domain, keys: keyed.iter().map(|(column, _)| *column).collect(), ranked };
+        Some(Box::new(Probe {
+            number: self.symbols.index_number(&shape),
+            shape,
+            joins: keyed.iter().any(|(_, value)| !matches!(value.0, Expr::Const(_))),
+            keys: keyed.into_iter().map(|(_, value)| value.0.clone()).collect(),
+            bounds: bounds.unwrap_or_default(),
+        }))
+    }
+}

@@ -1,0 +1,248 @@
+//! Cells: the remembered results of a rule's conditions that are not stored elements.
+//!
+//! A cell belongs to one condition and one tuple of inputs, and is made when a search first reaches them. Its rows
+//! join like facts. When something that it read changes, it is refreshed: at once if a fired match stands on it, else
+//! when its rule is next asked. A row that a refresh adds is a seed. A cell that nothing leads to any more is swept.
+
+use hashbrown::HashTable;
+use slab::Slab;
+use smallvec::SmallVec;
+
+use super::members::Split;
+use super::watchers::Watch;
+use crate::Session;
+use crate::board::{Marker, Word, Words};
+use crate::compile::form::{Generator, ROW_ORDER, Site, Source};
+use crate::compile::{Code, Rule};
+use crate::error::{Fallible, Fault};
+use crate::run::{Search, Sink};
+
+/// What making a cell adds to its rule's effort, where refreshing one adds 1.
+const MAKING: usize = 8;
+/// A sweep waits for this much effort for each cell that the last one kept, and for this much in any case.
+const PER_CELL: usize = 4 * MAKING;
+const LEAST_EFFORT: usize = 256 * MAKING;
+
+#[derive(Clone, Debug)]
+pub struct Cell {
+    pub rule: u32,
+    pub item: u32,
+    pub inputs: SmallVec<[Word; 2]>,
+    pub rows: SmallVec<[u32; 4]>,
+    /// The error that it ran into, which is raised if a search reaches it.
+    pub fault: Option<Fault>,
+    pub watch: Watch,
+    pub is_stale: bool,
+    /// When a match that stands on it last fired, or 0.
+    pub pinned_at: u64,
+    /// The work of its refreshes since it last looked whether to split, and how much is to pass before it does again.
+    pub work: u32,
+    pub split_at: u32,
+    pub split: Option<Box<Split>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub cell: u32,
+    /// Its place among the cell's rows.
+    pub place: u32,
+    /// 0 for a row of a cell's first evaluation, which is no news: nobody has passed it by.
+    pub stamp: u64,
+    pub made: u64,
+    pub outputs: SmallVec<[Word; 2]>,
+    pub order: [Word; ROW_ORDER],
+}
+
+#[derive(Clone, Default)]
+pub struct Cells {
+    pub cells: Slab<Cell>,
+    pub rows: Slab<Row>,
+    /// The rows of cells that may have many, by cell and outputs.
+    pub answers: HashTable<(u64, u32)>,
+    /// The pinned cells that are stale.
+    pub urgent: Vec<u32>,
+    pub pinned: usize,
+    pub faults: usize,
+}
+
+impl Cells {
+    /// Fills a generator's registers from a row.
+    #[inline]
+    pub fn load(&self, row: usize, generator: &Generator, frame: &mut [Word]) {
+        let row = &self.rows[row];
+        let values = self.cells[row.cell as usize].inputs.iter().chain(&row.outputs);
+        frame[generator.columns as usize..].iter_mut().zip(values).for_each(|(reg, &value)| *reg = value);
+        if let Some((_, first)) = generator.order {
+            frame[first as usize..][..ROW_ORDER].copy_from_slice(&row.order);
+        }
+    }
+
+    pub fn unpin(&mut self, cell: u32) {
+        self.pinned -= usize::from(std::mem::take(&mut self.cells[cell as usize].pinned_at) != 0);
+    }
+
+    pub fn mark(&self, marker: &mut Marker) {
+        for (_, cell) in &self.cells {
+            marker.keep(&cell.inputs);
+            cell.split.iter().for_each(|split| split.mark(marker));
+        }
+        self.rows.iter().for_each(|(_, row)| marker.keep(&row.outputs));
+    }
+}
+
+impl Cell {
+    pub fn site<'c>(&self, code: &'c Code) -> &'c Site {
+        match &code.rules[self.rule as usize].query.generator(self.item).source {
+            Source::Cell(site) => site,
+            _ => unreachable!("a cell is made only for a site"),
+        }
+    }
+}
+
+impl Session {
+    /// The cell for the inputs that a search has reached.
+    #[inline]
+    pub(crate) fn demand(&mut self, code: &Code, rule: u32, item: u32, site: &Site) -> Fallible<usize> {
+        let inputs = self.eval_all(code, &site.call.inputs)?;
+        let (heap, cells) = (&self.board.heap, &self.network.cells.cells);
+        let key = heap.key_of_all(item.into(), &inputs);
+        let is_it =
+            |cell: &Cell| cell.item == item && cell.inputs.iter().zip(&inputs).all(|(&a, &b)| heap.identical(a, b));
+        let cell = match self.network.rules[rule as usize]
+            .cells
+            .find(key, |entry| entry.0 == key && is_it(&cells[entry.1 as usize]))
+        {
+            Some(&(_, cell)) => cell as usize,
+            None => self.make_cell(code, rule, item, key, &inputs)?,
+        };
+        self.network.cells.cells[cell].fault.clone().map_or(Ok(cell), Err)
+    }
+
+    fn make_cell(&mut self, code: &Code, rule: u32, item: u32, key: u64, inputs: &[Word]) -> Fallible<usize> {
+        let cell = self.network.cells.cells.insert(Cell {
+            rule,
+            item,
+            inputs: SmallVec::from_slice(inputs),
+            rows: SmallVec::new(),
+            fault: None,
+            watch: Watch::default(),
+            is_stale: false,
+            pinned_at: 0,
+            work: 0,
+            split_at: 0,
+            split: None,
+        });
+        let state = &mut self.network.rules[rule as usize];
+        state.cells.insert_unique(key, (key, cell as u32), |entry| entry.0);
+        state.effort += MAKING;
+        self.evaluate_whole(code, cell as u32, false).inspect_err(|_| self.unsettle(code, cell as u32, None))?;
+        Ok(cell)
+    }
+
+    /// Notes that a fired match, which is in the present frame, stands on its cells.
+    pub(crate) fn pin(&mut self, rule: &Rule) {
+        for generator in rule.stamped.iter().map(|&(item, _)| rule.query.generator(item)) {
+            if let Source::Cell(_) = generator.source {
+                let row = self.reg(generator.element).bits() as usize;
+                let cells = &mut self.network.cells;
+                let pinned_at = &mut cells.cells[cells.rows[row].cell as usize].pinned_at;
+                cells.pinned += usize::from(std::mem::replace(pinned_at, self.board.clock) == 0);
+            }
+        }
+    }
+
+    /// Marks a cell as out of date: one member of a branch, if it is split, or else the whole.
+    pub(super) fn unsettle(&mut self, code: &Code, id: u32, member: Option<(u32, u32)>) {
+        let network = &mut self.network;
+        let cell = &mut network.cells.cells[id as usize];
+        match (&mut cell.split, member) {
+            (Some(split), Some(member)) => split.unsettle(member, &mut network.watchers),
+            _ => {
+                network.watchers.unwatch(&mut cell.watch);
+                cell.split.take().into_iter().for_each(|split| split.discard(&mut network.watchers));
+            }
+        }
+        if std::mem::replace(&mut cell.is_stale, true) {
+            return;
+        }
+        let (rule, state) = (cell.rule, &mut network.rules[cell.rule as usize]);
+        if cell.pinned_at > 0 && cell.pinned_at >= state.reset_at {
+            return network.cells.urgent.push(id);
+        }
+        network.cells.unpin(id);
+        state.stale.push(id);
+        self.wake(code, rule);
+    }
+
+    /// The order of a cell's rows follows that of its rule.
+    pub(super) fn unsettle_ordered_cells(&mut self, code: &Code, rule: u32) {
+        for cell in self.cells_of(rule) {
+            if !matches!(
+                self.network.cells.cells[cell as usize].site(code).kind,
+                crate::compile::form::SiteKind::Answers { .. }
+            ) {
+                continue;
+            }
+            self.unsettle(code, cell, None);
+        }
+    }
+
+    /// In reading order, so that nothing depends on hashes.
+    fn cells_of(&self, rule: u32) -> Vec<u32> {
+        let mut cells: Vec<u32> = self.network.rules[rule as usize].cells.iter().map(|entry| entry.1).collect();
+        cells.sort_unstable_by_key(|&cell| (self.network.cells.cells[cell as usize].item, cell));
+        cells
+    }
+
+    #[inline]
+    pub(super) fn refresh_cells(&mut self, code: &Code, rule: u32) -> Fallible<()> {
+        if !self.network.cells.urgent.is_empty() {
+            self.settle(code)?;
+        }
+        while let Some(cell) = self.network.rules[rule as usize].stale.pop() {
+            self.refresh(code, cell).inspect_err(|_| self.network.rules[rule as usize].stale.push(cell))?;
+        }
+        let state = &self.network.rules[rule as usize];
+        if state.effort > state.sweep_at + LEAST_EFFORT { self.sweep(code, rule) } else { Ok(()) }
+    }
+
+    /// Drops the cells that nothing leads to. Whatever leads to one again will be newer than any match that used it.
+    #[cold]
+    fn sweep(&mut self, code: &Code, rule: u32) -> Fallible<()> {
+        for id in self.cells_of(rule) {
+            match self.is_demanded(code, id) {
+                Err(fault) if fault.is_interruption() => return Err(fault),
+                Ok(false) => self.drop_cell(id),
+                _ => {}
+            }
+        }
+        // A row's place may be taken again, by a row that must count as later.
+        self.board.tick();
+        let state = &mut self.network.rules[rule as usize];
+        (state.effort, state.sweep_at) = (0, PER_CELL * state.cells.len());
+        Ok(())
+    }
+
+    /// Whether the conditions to the left of a cell have a match with its inputs. Runs in its rule's frame.
+    pub(super) fn is_demanded(&mut self, code: &Code, id: u32) -> Fallible<bool> {
+        let cell = &self.network.cells.cells[id as usize];
+        let (rule, item, inputs) = (cell.rule, cell.item, Words::from_slice(&cell.inputs));
+        let query = &code.rules[rule as usize].query;
+        self.set_regs(query.generator(item).columns, &inputs);
+        let mut search = Search::new(query, Sink::Witness);
+        search.rule = Some(rule);
+        self.search(code, &mut search, query.demand(&code.symbols, item))
+    }
+
+    fn drop_cell(&mut self, id: u32) {
+        self.clear_rows(id);
+        self.network.cells.unpin(id);
+        let network = &mut self.network;
+        let mut cell = network.cells.cells.remove(id as usize);
+        network.cells.faults -= usize::from(cell.fault.is_some());
+        network.watchers.unwatch(&mut cell.watch);
+        cell.split.into_iter().for_each(|split| split.discard(&mut network.watchers));
+        let key = self.board.heap.key_of_all(cell.item.into(), &cell.inputs);
+        network.rules[cell.rule as usize].cells.find_entry(key, |entry| entry.1 == id).ok().map(|entry| entry.remove());
+    }
+}

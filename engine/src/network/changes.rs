@@ -1,0 +1,192 @@
+//! Carries each change to the indexes, the watchers and the rules that it concerns.
+
+use super::agenda::Seed;
+use super::watchers::{Subject, Watcher};
+use crate::Session;
+use crate::board::{Column, Domain, EXISTENCE, FactId, GONE, Word, mix};
+use crate::compile::{Code, Gate};
+use crate::error::Fallible;
+
+/// Changes to one object, one after another. They are passed on together, so each index is visited once.
+#[derive(Clone, Copy)]
+pub struct Touch {
+    object: u32,
+    changes: u64,
+    first: u64,
+    last: u64,
+}
+
+/// The touches that may wait while nothing is searched.
+const MOST_TOUCHES: usize = 1024;
+
+impl Session {
+    #[inline]
+    pub(crate) fn slot_changed(&mut self, code: &Code, object: u32, column: Column) {
+        let bit = column.bit();
+        if object == self.global_object {
+            let offset = column
+                .offset
+                .or_else(|| code.symbols.schema.frames[code.symbols.schema.global as usize].offset(column.slot));
+            for &rule in offset.map_or(&[][..], |offset| &code.dispatch.by_global[usize::from(offset)]) {
+                self.reset(code, rule);
+            }
+        }
+        if bit & self.network.watchers.slots != 0 {
+            self.notify(code, Subject::slot(object, column.slot), bit, object);
+        }
+        if bit & (code.dispatch.mask | self.board.indexed | self.network.watchers.slots) != 0 {
+            self.touch(code, object, bit);
+        }
+    }
+
+    /// An instance has just been made, or is about to be destroyed. Nobody has read one that `was_known` to none.
+    #[inline]
+    pub(crate) fn object_changed(&mut self, code: &Code, object: u32, was_known: bool) {
+        self.journal.note_object(object);
+        if was_known && self.network.watchers.slots != 0 {
+            self.network.watchers.find(Subject::object(object), EXISTENCE);
+            for (slot, _) in self.board.objects.slots(object).filter(|(_, slot)| slot.value.is_known()) {
+                if Column::anywhere(slot).bit() & self.network.watchers.slots != 0 {
+                    self.network.watchers.find(Subject::slot(object, slot), !0);
+                }
+            }
+            self.wake_watchers(code, object);
+        }
+        if self.network.is_open || !self.board.indexes.is_empty() {
+            self.touch(code, object, !0);
+        }
+    }
+
+    #[inline]
+    fn touch(&mut self, code: &Code, object: u32, changes: u64) {
+        let now = self.board.clock;
+        match self.network.touched.last_mut() {
+            Some(touch) if touch.object == object => (touch.changes, touch.last) = (touch.changes | changes, now),
+            _ => {
+                if self.network.touched.len() >= MOST_TOUCHES {
+                    self.pass_on(code);
+                }
+                self.network.touched.push(Touch { object, changes, first: now, last: now });
+            }
+        }
+    }
+
+    /// Brings the indexes and the rules' seeds up to date.
+    #[inline]
+    pub(crate) fn flush(&mut self, code: &Code) {
+        if !self.network.touched.is_empty() {
+            self.pass_on(code);
+        }
+    }
+
+    fn pass_on(&mut self, code: &Code) {
+        for at in 0..self.network.touched.len() {
+            let touch = self.network.touched[at];
+            let object = self.board.objects.get(touch.object);
+            let Some(frame) = object.layout() else { continue };
+            for place in 0..self.board.indexes_by_frame[frame as usize].len() {
+                let index = self.board.indexes_by_frame[frame as usize][place] as usize;
+                let kept = &self.board.indexes[index];
+                if touch.changes & (kept.mask | kept.watched) != 0
+                    && (object.born != 0 || kept.shape.domain == Domain::Owners)
+                {
+                    self.refile(code, index, touch.object, touch.changes);
+                }
+            }
+            for &gate in &code.dispatch.by_frame[frame as usize] {
+                let gate = &code.dispatch.gates[gate as usize];
+                if gate.mask & touch.changes != 0 && (object.instance_of().is_some() || gate.domain == Domain::Owners) {
+                    self.pass_gate(code, gate, Word::object(touch.object), touch);
+                }
+            }
+        }
+        self.network.touched.clear();
+    }
+
+    #[inline]
+    fn refile(&mut self, code: &Code, index: usize, member: u32, changes: u64) {
+        let kept = &self.board.indexes[index];
+        if kept.watched == 0 {
+            self.board.file(index, member);
+            return;
+        }
+        let old = kept.key_of(member);
+        let new = if changes & kept.mask != 0 { self.board.file(index, member) } else { old };
+        let changes = if old == new { changes } else { !0 };
+        for key in old.filter(|_| old != new).into_iter().chain(new) {
+            self.notify(code, Subject::bucket(index, key), changes, member);
+        }
+    }
+
+    /// A fact has just come or gone.
+    #[inline]
+    pub(crate) fn fact_changed(&mut self, code: &Code, fact: FactId, key: u64) {
+        for place in 0..self.board.indexes_by_table[fact.table as usize].len() {
+            self.refile(code, self.board.indexes_by_table[fact.table as usize][place] as usize, fact.row, !0);
+        }
+        if self.network.watchers.tables >> (fact.table % 64) & 1 == 1 {
+            self.notify(code, Subject::tuple(key), EXISTENCE, fact.row);
+        }
+        let born = self.board.born(fact);
+        if born != GONE && self.network.is_open {
+            for &gate in code.dispatch.by_table.get(fact.table as usize).into_iter().flatten() {
+                let touch = Touch { object: fact.row, changes: !0, first: born, last: born };
+                self.pass_gate(code, &code.dispatch.gates[gate as usize], Word::small(fact.row.into()), touch);
+            }
+        }
+    }
+
+    /// Leaves a seed with each pattern behind a gate that the element passes, and is news to.
+    #[inline]
+    fn pass_gate(&mut self, code: &Code, gate: &Gate, element: Word, touch: Touch) {
+        let key = self.board.key(gate.domain, touch.object, &gate.columns);
+        for entrance in gate.entrances(if gate.by_name { mix(key, element.bits() as u64) } else { key }) {
+            if entrance.mask & touch.changes == 0 || self.network.rules[entrance.rule as usize].is_fresh {
+                continue;
+            }
+            let stamp = self.stamp(code.rules[entrance.rule as usize].query.generator(entrance.item), element);
+            // A later stamp belongs to a later touch, and an earlier one means that only another slot has changed.
+            if (touch.first..=touch.last).contains(&stamp) {
+                self.sow(code, entrance.rule, Seed { item: entrance.item, element, stamp });
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn notify(&mut self, code: &Code, subject: Subject, changes: u64, member: u32) {
+        self.network.watchers.find(subject, changes);
+        if !self.network.watchers.woken.is_empty() {
+            self.wake_watchers(code, member);
+        }
+    }
+
+    fn wake_watchers(&mut self, code: &Code, member: u32) {
+        while let Some(watcher) = self.network.watchers.woken.pop() {
+            match watcher {
+                Watcher::Cell(cell) => self.unsettle(code, cell, None),
+                Watcher::Candidates(cell, branch) => self.unsettle(code, cell, Some((branch, member))),
+                Watcher::Member(cell, branch, member) => self.unsettle(code, cell, Some((branch, member))),
+                Watcher::Support(support) => self.shake(support),
+                Watcher::Rank(rule, record) => self.unrank(rule, record),
+                Watcher::Fired(entry) => self.journal.doubt(entry),
+            }
+        }
+    }
+
+    /// Works out at once whatever a fired match depends on, since even a change that is soon undone ends a match.
+    #[inline]
+    pub(crate) fn settle(&mut self, code: &Code) -> Fallible<()> {
+        if self.network.cells.pinned == 0 && self.network.beliefs.is_empty() {
+            return Ok(());
+        }
+        loop {
+            self.flush(code);
+            while let Some(cell) = self.network.cells.urgent.pop() {
+                self.refresh(code, cell).inspect_err(|_| self.network.cells.urgent.push(cell))?;
+            }
+            if !self.network.beliefs.is_unsettled() || !self.revise(code)? {
+                return Ok(());
+            }
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! The match network: for each rule, the matches that have not fired yet.
+//!
+//! No partial match is stored, and no fired one. A change leaves a *seed* with each rule that it may concern. When the
+//! agenda asks that rule for a match, each seed becomes a search for the matches in which it is the first new element.
+//! A match is thus found once, and stands for as long as its elements keep their stamps. Conditions that are not
+//! stored elements, such as `not`, become *cells*: remembered results with stamps of their own, which watch what they
+//! read. `docs/architecture.md` has the whole picture.
+
+mod agenda;
+mod beliefs;
+mod bits;
+mod cells;
+mod changes;
+mod members;
+mod queue;
+mod refresh;
+mod tally;
+mod watchers;
+
+pub use agenda::Order;
+use agenda::RuleState;
+use beliefs::Beliefs;
+use bits::Bits;
+use cells::Cells;
+use changes::Touch;
+use watchers::Watchers;
+pub use watchers::{Read, Subject};
+
+use crate::board::Marker;
+use crate::compile::Code;
+
+#[derive(Clone)]
+pub struct Network {
+    pub rules: Vec<RuleState>,
+    /// For each ruleset, which of its rules may have a match.
+    pub awake: Bits,
+    /// The objects whose changes have not reached the indexes and the rules yet.
+    touched: Vec<Touch>,
+    /// Some rule has been searched, so changes may have to leave seeds.
+    is_open: bool,
+    pub watchers: Watchers,
+    pub cells: Cells,
+    pub beliefs: Beliefs,
+}
+
+impl Network {
+    pub fn new(code: &Code) -> Self {
+        Self {
+            rules: code.rules.iter().map(RuleState::new).collect(),
+            awake: Bits::full(code.rulesets.last().map_or(0, |last| last.first_bit + last.rules.len())),
+            touched: Vec::new(),
+            is_open: false,
+            watchers: Watchers::default(),
+            cells: Cells::default(),
+            beliefs: Beliefs::default(),
+        }
+    }
+
+    pub fn mark(&self, marker: &mut Marker) {
+        self.rules.iter().for_each(|rule| rule.mark(marker));
+        self.cells.mark(marker);
+        self.beliefs.mark(marker);
+    }
+}

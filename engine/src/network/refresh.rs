@@ -1,0 +1,169 @@
+//! Evaluates a cell, and makes its rows agree with the result. A row that stays keeps its stamp.
+
+use smallvec::SmallVec;
+
+use super::agenda::Seed;
+use super::cells::Row;
+use super::watchers::{Subject, Watch, Watcher};
+use crate::Session;
+use crate::board::{EXISTENCE, Word, Words};
+use crate::compile::Code;
+use crate::compile::form::ROW_ORDER;
+use crate::error::Fallible;
+
+/// The least work in refreshes that makes a cell look whether to split, and the least in one that counts.
+const SPLIT_WORK: u32 = 64;
+const COSTLY_REFRESH: u64 = 8;
+
+impl Session {
+    /// Fails only if it is interrupted, and the cell then stays stale.
+    pub(super) fn refresh(&mut self, code: &Code, id: u32) -> Fallible<()> {
+        let (work, cell) = (self.work, &self.network.cells.cells[id as usize]);
+        let (rule, should_split) = (cell.rule, cell.work > cell.split_at + SPLIT_WORK && cell.fault.is_none());
+        if should_split && cell.split.is_none() {
+            self.split(code, id);
+        }
+        if self.network.cells.cells[id as usize].split.is_none() || !self.refresh_members(code, id)? {
+            self.evaluate_whole(code, id, true)?;
+            let spent = Some(self.work - work).filter(|&spent| spent >= COSTLY_REFRESH).unwrap_or(0);
+            let cell = &mut self.network.cells.cells[id as usize];
+            cell.work = (u64::from(cell.work) + spent).min(u64::from(u32::MAX / 4)) as u32;
+        }
+        self.network.rules[rule as usize].effort += 1 + (self.work - work) as usize / 16;
+        let cells = &mut self.network.cells;
+        let cell = &mut cells.cells[id as usize];
+        cell.is_stale = false;
+        if cell.rows.len() <= 1 && cell.rows.iter().all(|&row| cells.rows[row as usize].made > cell.pinned_at) {
+            cells.unpin(id);
+        }
+        Ok(())
+    }
+
+    pub(super) fn evaluate_whole(&mut self, code: &Code, id: u32, is_news: bool) -> Fallible<()> {
+        let cell = &self.network.cells.cells[id as usize];
+        let (site, inputs, start) =
+            (cell.site(code), Words::from_slice(&cell.inputs), self.network.watchers.reads.len());
+        let (newest_first, span) = (
+            self.network.rules[cell.rule as usize].order.newest_first,
+            code.rules[cell.rule as usize].query.items[cell.item as usize].span,
+        );
+        let outcome = match self.tracked(|this| this.site_rows(code, site, &inputs, newest_first)) {
+            Err(fault) if fault.is_interruption() => {
+                self.network.watchers.reads.truncate(start);
+                return Err(fault);
+            }
+            outcome => outcome,
+        };
+        let cell = &mut self.network.cells.cells[id as usize];
+        cell.watch = self.network.watchers.watch(Watcher::Cell(id), start, Watch::default());
+        if cell.fault.take().is_some() {
+            self.network.cells.faults -= 1;
+            self.clear_rows(id);
+        }
+        match outcome {
+            Ok((count, words)) => {
+                match site.kind.has_many_rows() {
+                    true => self.publish_all(code, id, count, &words, is_news),
+                    false => self.publish_one(code, id, (count > 0).then_some(&words), is_news),
+                }
+                self.recycle(words);
+            }
+            Err(fault) => {
+                self.clear_rows(id);
+                self.add_row(code, id, &[], is_news);
+                self.network.cells.cells[id as usize].fault = Some(fault.at(span));
+                self.network.cells.faults += 1;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn publish_one(&mut self, code: &Code, id: u32, outputs: Option<&[Word]>, is_news: bool) {
+        let cells = &mut self.network.cells;
+        if let Some(&row) = cells.cells[id as usize].rows.first() {
+            if outputs.is_some_and(|outputs| self.board.heap.all_equal(&cells.rows[row as usize].outputs, outputs)) {
+                return;
+            }
+            self.remove_row(row, false);
+        }
+        outputs.map(|outputs| self.add_row(code, id, outputs, is_news));
+    }
+
+    fn publish_all(&mut self, code: &Code, id: u32, count: usize, words: &[Word], is_news: bool) {
+        let mut is_kept = vec![false; self.network.cells.cells[id as usize].rows.len()];
+        for (place, outputs) in (0..).zip(words.chunks_exact(words.len().checked_div(count).unwrap_or(1))) {
+            let row = self.publish_answer(code, id, outputs, [Word::ZERO, Word::ZERO, Word::small(place)], is_news);
+            is_kept.get_mut(self.network.cells.rows[row as usize].place as usize).map(|is_kept| *is_kept = true);
+        }
+        for place in (0..is_kept.len()).rev().filter(|&place| !is_kept[place]) {
+            self.remove_row(self.network.cells.cells[id as usize].rows[place], true);
+        }
+    }
+
+    /// Makes sure that a cell with many rows has this one, at this place in the order.
+    pub(super) fn publish_answer(
+        &mut self,
+        code: &Code,
+        id: u32,
+        outputs: &[Word],
+        order: [Word; ROW_ORDER],
+        is_news: bool,
+    ) -> u32 {
+        let Some(row) = self.find_answer(id, outputs) else {
+            let (row, key) = (self.add_row(code, id, outputs, is_news), self.board.heap.key_of_all(id.into(), outputs));
+            self.network.cells.rows[row as usize].order = order;
+            self.network.cells.answers.insert_unique(key, (key, row), |entry| entry.0);
+            return row;
+        };
+        let known = &mut self.network.cells.rows[row as usize];
+        if std::mem::replace(&mut known.order, order) != order {
+            self.notify(code, Subject::row(row), EXISTENCE, row);
+        }
+        row
+    }
+
+    pub(super) fn find_answer(&self, id: u32, outputs: &[Word]) -> Option<u32> {
+        let (heap, cells) = (&self.board.heap, &self.network.cells);
+        let is_it = |row: &Row| row.cell == id && heap.all_equal(&row.outputs, outputs);
+        cells
+            .answers
+            .find(heap.key_of_all(id.into(), outputs), |entry| is_it(&cells.rows[entry.1 as usize]))
+            .map(|entry| entry.1)
+    }
+
+    #[inline]
+    fn add_row(&mut self, code: &Code, id: u32, outputs: &[Word], is_news: bool) -> u32 {
+        let stamp = if is_news { self.board.tick() } else { 0 };
+        let cells = &mut self.network.cells;
+        let cell = &mut cells.cells[id as usize];
+        let (place, outputs, order) = (cell.rows.len() as u32, SmallVec::from_slice(outputs), [Word::ZERO; ROW_ORDER]);
+        let row = cells.rows.insert(Row { cell: id, place, stamp, made: self.board.clock, outputs, order }) as u32;
+        cell.rows.push(row);
+        let (rule, item) = (cell.rule, cell.item);
+        if is_news && !self.network.rules[rule as usize].is_fresh {
+            self.sow(code, rule, Seed { item, element: Word::small(row.into()), stamp });
+        }
+        row
+    }
+
+    #[inline]
+    pub(super) fn remove_row(&mut self, id: u32, is_answer: bool) {
+        self.board.tick();
+        let cells = &mut self.network.cells;
+        let row = cells.rows.remove(id as usize);
+        let rows = &mut cells.cells[row.cell as usize].rows;
+        rows.swap_remove(row.place as usize);
+        rows.get(row.place as usize).inspect(|&&moved| cells.rows[moved as usize].place = row.place);
+        if is_answer {
+            let key = self.board.heap.key_of_all(row.cell.into(), &row.outputs);
+            cells.answers.find_entry(key, |entry| entry.1 == id).ok().map(|entry| entry.remove());
+        }
+    }
+
+    pub(super) fn clear_rows(&mut self, id: u32) {
+        while let Some(&row) = self.network.cells.cells[id as usize].rows.last() {
+            self.remove_row(row, true);
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Who must hear of a change, learnt from what each of them read.
+
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+use slab::Slab;
+
+use crate::board::{EXISTENCE, mix};
+
+/// Something that can change, as a hash. A collision only wakes a watcher needlessly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Subject(u64);
+
+impl Subject {
+    #[inline]
+    pub fn slot(object: u32, slot: u32) -> Self {
+        Self(mix(2, u64::from(object) << 32 | u64::from(slot)))
+    }
+
+    /// Whether the object is an instance.
+    #[inline]
+    pub fn object(object: u32) -> Self {
+        Self::slot(object, u32::MAX)
+    }
+
+    /// The members of an index's bucket.
+    #[inline]
+    pub fn bucket(index: usize, key: u64) -> Self {
+        Self(mix(key, 3 + index as u64))
+    }
+
+    /// Whether a fact is there.
+    #[inline]
+    pub fn tuple(key: u64) -> Self {
+        Self(key)
+    }
+
+    /// A row's place in the firing order.
+    pub fn row(row: u32) -> Self {
+        Self::slot(row, u32::MAX - 1)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Read {
+    subject: Subject,
+    mask: u64,
+    /// If it was a concluded fact, its rank.
+    pub premise: u64,
+}
+
+impl Read {
+    pub fn new(subject: Subject, mask: u64) -> Self {
+        Self { subject, mask, premise: 0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Watcher {
+    Cell(u32),
+    /// A split cell and one of its branches, which hears of each candidate that comes, goes or changes.
+    Candidates(u32, u32),
+    /// A split cell, a branch and a candidate.
+    Member(u32, u32, u32),
+    Support(u32),
+    /// A rule and a queued match, whose place in the order depends on what it read.
+    Rank(u32, u32),
+    /// A match in the ledger of those that have fired.
+    Fired(u32),
+}
+
+/// All that one watcher watches.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Watch(pub u32);
+
+const NONE: u32 = u32::MAX;
+
+impl Default for Watch {
+    fn default() -> Self {
+        Self(NONE)
+    }
+}
+
+/// Linked both ways among those of its subject, and one way among those of its watcher.
+#[derive(Clone)]
+struct Edge {
+    subject: Subject,
+    mask: u64,
+    watcher: Watcher,
+    previous: u32,
+    next: u32,
+    sibling: u32,
+}
+
+#[derive(Clone, Default)]
+pub struct Watchers {
+    edges: Slab<Edge>,
+    first: HashTable<(Subject, u32)>,
+    /// What the evaluations in progress have read, innermost last.
+    pub reads: Vec<Read>,
+    /// The slots, and the tables, that anybody has ever watched. Other changes need not be looked up.
+    pub slots: u64,
+    pub tables: u64,
+    pub woken: Vec<Watcher>,
+}
+
+impl Watchers {
+    #[inline]
+    pub fn read(&mut self, subject: Subject, mask: u64) {
+        self.slots |= mask;
+        self.reads.push(Read::new(subject, mask));
+    }
+
+    #[inline]
+    pub fn read_tuple(&mut self, table: u32, key: u64, premise: u64) {
+        self.tables |= 1 << (table % 64);
+        self.reads.push(Read { subject: Subject::tuple(key), mask: EXISTENCE, premise });
+    }
+
+    /// Has the watcher hear of changes to what was read since `start`, besides what it already watches.
+    #[inline]
+    pub fn watch(&mut self, watcher: Watcher, start: usize, Watch(mut sibling): Watch) -> Watch {
+        if self.reads.len() > start + 3 {
+            self.reads[start..].sort_unstable_by_key(|read| (read.subject, read.mask));
+        }
+        let mut last = None;
+        for Read { subject, mask, .. } in self.reads.drain(start..) {
+            if last.replace((subject, mask)) == Some((subject, mask)) {
+                continue;
+            }
+            let edge = self.edges.vacant_key() as u32;
+            let next = match self.first.entry(subject.0, |entry| entry.0 == subject, |entry| entry.0.0) {
+                Entry::Occupied(mut entry) => std::mem::replace(&mut entry.get_mut().1, edge),
+                Entry::Vacant(entry) => {
+                    entry.insert((subject, edge));
+                    NONE
+                }
+            };
+            if next != NONE {
+                self.edges[next as usize].previous = edge;
+            }
+            self.edges.insert(Edge { subject, mask, watcher, previous: NONE, next, sibling });
+            sibling = edge;
+        }
+        Watch(sibling)
+    }
+
+    #[inline]
+    pub fn unwatch(&mut self, watch: &mut Watch) {
+        let Watch(mut edge) = std::mem::take(watch);
+        while edge != NONE {
+            let Edge { subject, previous, next, sibling, .. } = self.edges.remove(edge as usize);
+            if next != NONE {
+                self.edges[next as usize].previous = previous;
+            }
+            if previous != NONE {
+                self.edges[previous as usize].next = next;
+            } else if let Ok(mut entry) = self.first.find_entry(subject.0, |entry| entry.0 == subject) {
+                entry.get_mut().1 = next;
+                if next == NONE {
+                    entry.remove();
+                }
+            }
+            edge = sibling;
+        }
+    }
+
+    /// Adds to `woken` those that care for these changes of a subject.
+    #[inline]
+    pub fn find(&mut self, subject: Subject, changes: u64) {
+        let mut edge = self.first.find(subject.0, |entry| entry.0 == subject).map_or(NONE, |entry| entry.1);
+        while edge != NONE {
+            let Edge { mask, watcher, next, .. } = self.edges[edge as usize];
+            if mask & changes != 0 {
+                self.woken.push(watcher);
+            }
+            edge = next;
+        }
+    }
+}

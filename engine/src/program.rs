@@ -1,0 +1,151 @@
+//! A compiled program, and how to make one.
+
+use std::sync::Arc;
+
+use stagecue_dsl::ir::{Signature, Table};
+use stagecue_dsl::{Checked, Environment, HostKind, Source};
+
+use crate::compile::Code;
+use crate::{Error, Session, Value};
+
+type Function = dyn Fn(&[Value]) -> Result<Value, Error> + Send + Sync;
+type Sensor = dyn Fn(&Session, &[Value]) -> Result<Value, Error> + Send + Sync;
+type Procedure = dyn Fn(&mut Session, &[Value]) -> Result<(), Error> + Send + Sync;
+type Reader = dyn Fn(&str, &str) -> Result<Source, String> + Send + Sync;
+
+/// Rust code that rules can call.
+#[derive(Clone)]
+pub(crate) enum HostCode {
+    Function(Arc<Function>),
+    Sensor(Arc<Sensor>),
+    Procedure(Arc<Procedure>),
+}
+
+impl HostCode {
+    pub fn kind(&self) -> HostKind {
+        match self {
+            Self::Function(_) => HostKind::Function,
+            Self::Sensor(_) => HostKind::Sensor,
+            Self::Procedure(_) => HostKind::Procedure,
+        }
+    }
+}
+
+/// Rules that have been checked and compiled. A clone is a handle to the same code, for any thread.
+#[derive(Clone)]
+pub struct Program {
+    pub(crate) code: Arc<Code>,
+}
+
+impl Program {
+    /// Compiles one text that needs no other files, libraries or host code.
+    pub fn compile(text: &str) -> Result<Self, Error> {
+        Self::builder().source(Source::new("rules.ksl", text)).compile()
+    }
+
+    /// Starts a program of several parts.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    /// The definitions, and the warnings about them.
+    pub fn checked(&self) -> &Checked {
+        &self.code.symbols.checked
+    }
+
+    /// A session with the program's instances and facts, after its `data` sentences and before its `do` sentences.
+    pub fn session(&self) -> Result<Session, Error> {
+        let mut session = Session::new(self)?;
+        session.populate()?;
+        session.finish_loading()?;
+        Ok(session)
+    }
+}
+
+/// Gathers the texts of a program, and what the host offers it.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Builder {
+    sources: Vec<Source>,
+    environment: Environment,
+    hosts: Table<Signature, HostCode>,
+    reader: Option<Arc<Reader>>,
+}
+
+impl Builder {
+    /// Adds a file.
+    pub fn source(mut self, source: Source) -> Self {
+        self.sources.push(source);
+        self
+    }
+
+    /// Offers a library to `use name`.
+    pub fn library(mut self, name: &str, files: Vec<Source>) -> Self {
+        self.environment.libraries.push((name.into(), files));
+        self
+    }
+
+    /// Finds the file for a `use 'path'`, given the name of the file that it stands in, and the path.
+    pub fn reader(mut self, read: impl Fn(&str, &str) -> Result<Source, String> + Send + Sync + 'static) -> Self {
+        self.reader = Some(Arc::new(read));
+        self
+    }
+
+    /// Says that the host will load these columns into a frame or a fact, so that rules may read them undeclared.
+    pub fn supplies(mut self, frame_or_fact: &str, columns: &[&str]) -> Self {
+        self.environment.supplied.push((frame_or_fact.into(), columns.iter().map(|&column| column.into()).collect()));
+        self
+    }
+
+    /// Declares a global that the host will set.
+    pub fn global(mut self, name: &str) -> Self {
+        self.environment.globals.push(name.into());
+        self
+    }
+
+    /// Offers a function. Its value must follow from its arguments alone, as matching may call it any number of times.
+    pub fn function(
+        self,
+        name: &str,
+        arity: usize,
+        code: impl Fn(&[Value]) -> Result<Value, Error> + Send + Sync + 'static,
+    ) -> Self {
+        self.host(name, arity, HostCode::Function(Arc::new(code)))
+    }
+
+    /// Offers a function that reads the host's state. Directives may use it; a rule's conditions may not.
+    pub fn sensor(
+        self,
+        name: &str,
+        arity: usize,
+        code: impl Fn(&Session, &[Value]) -> Result<Value, Error> + Send + Sync + 'static,
+    ) -> Self {
+        self.host(name, arity, HostCode::Sensor(Arc::new(code)))
+    }
+
+    /// Offers a directive. It may use the session in any way, and fails by returning [`Error::Failed`].
+    pub fn procedure(
+        self,
+        name: &str,
+        arity: usize,
+        code: impl Fn(&mut Session, &[Value]) -> Result<(), Error> + Send + Sync + 'static,
+    ) -> Self {
+        self.host(name, arity, HostCode::Procedure(Arc::new(code)))
+    }
+
+    fn host(mut self, name: &str, arity: usize, code: HostCode) -> Self {
+        self.environment.host.insert((name.into(), arity), code.kind());
+        self.hosts.insert((name.into(), arity), code);
+        self
+    }
+
+    /// Checks and compiles the program, or reports every error in it.
+    pub fn compile(&self) -> Result<Program, Error> {
+        let mut read = |from: &str, path: &str| match &self.reader {
+            Some(read) => read(from, path),
+            None => Err("this program was not loaded from files".into()),
+        };
+        let checked = stagecue_dsl::load(&self.sources, &self.environment, &mut read).map_err(Error::Load)?;
+        Ok(Program { code: Arc::new(Code::new(checked, self.hosts.clone())) })
+    }
+}

@@ -1,0 +1,321 @@
+//! Calls of routines that have no effects: nested conditions, relations, aggregates, functions and formulas.
+
+use hashbrown::HashTable;
+use stagecue_dsl::ir::Fold;
+
+use super::{Search, Sink, Solutions};
+use crate::board::{Heap, Number, Word, check_size};
+use crate::compile::Code;
+use crate::compile::form::{Body, Branch, Call, Routine, Site, SiteKind, Target};
+use crate::error::{Fallible, Fault};
+use crate::{Session, limits};
+
+/// The stack that must be left when a call begins, and how much is added if it is not.
+pub const RED_ZONE: usize = 768 << 10;
+pub const SEGMENT: usize = 8 << 20;
+
+impl Routine {
+    pub fn is_declarative(&self) -> bool {
+        matches!(self.body, Body::Answers { .. })
+    }
+}
+
+/// Tuples of one width, without repeats, in the order in which they first came.
+#[derive(Default)]
+pub struct TupleSet {
+    pub words: Vec<Word>,
+    pub count: usize,
+    /// Left empty while a scan is quicker.
+    places: HashTable<(u64, usize)>,
+}
+
+impl TupleSet {
+    const SCANNED: usize = 8;
+
+    pub fn contains(&self, heap: &Heap, tuple: &[Word]) -> bool {
+        let is_at = |place: usize| heap.all_equal(&self.words[place * tuple.len()..], tuple);
+        match self.places.is_empty() {
+            true => (0..self.count).any(is_at),
+            false => self.places.find(heap.key_of_all(0, tuple), |entry| is_at(entry.1)).is_some(),
+        }
+    }
+
+    pub fn insert(&mut self, heap: &Heap, tuple: &[Word]) -> bool {
+        if self.contains(heap, tuple) {
+            return false;
+        }
+        self.words.extend_from_slice(tuple);
+        self.count += 1;
+        for place in (self.places.len()..self.count).take_while(|_| self.count > Self::SCANNED) {
+            let key = heap.key_of_all(0, &self.words[place * tuple.len()..][..tuple.len()]);
+            self.places.insert_unique(key, (key, place), |entry| entry.0);
+        }
+        true
+    }
+}
+
+impl Session {
+    /// Runs something in a new frame of registers.
+    #[inline(always)]
+    pub(crate) fn in_frame<T>(&mut self, size: u32, run: impl FnOnce(&mut Self) -> T) -> T {
+        let (outer, base) = (self.base, self.stack.len());
+        self.stack.resize(base + size as usize, Word::UNKNOWN);
+        self.base = base;
+        let result = run(self);
+        self.stack.truncate(base);
+        self.base = outer;
+        result
+    }
+
+    #[inline(always)]
+    pub(crate) fn in_routine<T>(&mut self, routine: &Routine, inputs: &[Word], run: impl FnOnce(&mut Self) -> T) -> T {
+        self.in_frame(routine.size, |this| {
+            routine.inputs.iter().zip(inputs).for_each(|(&reg, &input)| this.set_reg(reg, input));
+            run(this)
+        })
+    }
+
+    /// Runs something that may lead to itself.
+    #[inline]
+    pub(crate) fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+        if self.depth >= limits::CALL_DEPTH {
+            return Err(Fault::new(format!(
+                "limit reached: calls may nest at most {} deep; is a recursion endless?",
+                limits::CALL_DEPTH
+            )));
+        }
+        self.check_interrupt()?;
+        self.depth += 1;
+        let result = stacker::maybe_grow(RED_ZONE, SEGMENT, || run(self));
+        self.depth -= 1;
+        result
+    }
+
+    /// Runs a call, which an error names if it is of a relation.
+    #[inline]
+    pub(crate) fn calling<T>(
+        &mut self,
+        code: &Code,
+        call: &Call,
+        inputs: &[Word],
+        run: impl FnOnce(&mut Self) -> Fallible<T>,
+    ) -> Fallible<T> {
+        match &call.target {
+            Target::Inner(_) => run(self),
+            Target::Relation(..) => {
+                self.nested(run).map_err(|fault| fault.inside(|| self.describe_call(code, call, inputs)))
+            }
+        }
+    }
+
+    pub(crate) fn describe_call(&self, code: &Code, call: &Call, inputs: &[Word]) -> String {
+        let Target::Relation(index, given) = &call.target else { return "in a nested condition".into() };
+        let Some(((name, _), relation)) = code.program().relations.get_index(*index) else { return String::new() };
+        let mut inputs = inputs.iter();
+        let mut argument = |&given: &bool| inputs.next().filter(|_| given).map(|&input| self.board.heap.excerpt(input));
+        let arguments = given.iter().map(|given| if *given { argument(given) } else { None }.unwrap_or("_".into()));
+        format!("in {} `{}`", if relation.is_action { "action" } else { "relation" }, signature(name, arguments))
+    }
+
+    pub(crate) fn call_function(&mut self, code: &Code, function: usize, arguments: &[Word]) -> Fallible<Word> {
+        let describe = |this: &Self| {
+            let name = code.program().functions.get_index(function).map_or("", |((name, _), _)| name);
+            signature(name, arguments.iter().map(|&argument| this.board.heap.excerpt(argument)))
+        };
+        match self.nested(|this| this.value(code, &code.functions[function], arguments)) {
+            Ok(Some(value)) => Ok(value),
+            Ok(None) if self.searching > 0 => Ok(Word::UNKNOWN),
+            Ok(None) => Err(Fault::new(format!("no definition of the function matches `{}`", describe(self)))),
+            Err(fault) => Err(fault.inside(|| format!("in function `{}`", describe(self)))),
+        }
+    }
+
+    /// A formula over unknown slots is unknown, wherever it is read.
+    pub(crate) fn call_formula(&mut self, code: &Code, formula: usize, owner: Word) -> Fallible<Word> {
+        let default = &code.defaults[formula];
+        self.searching += 1;
+        let value = self.nested(|this| this.value(code, &default.routine, &[owner]));
+        self.searching -= 1;
+        let value = value
+            .map_err(|fault| fault.inside(|| format!("in the formula for `{}`", self.place_name(owner, default.slot))));
+        Ok(value?.unwrap_or(Word::UNKNOWN))
+    }
+
+    /// The value of an aggregate, or of the first case that applies.
+    pub(crate) fn value(&mut self, code: &Code, routine: &Routine, inputs: &[Word]) -> Fallible<Option<Word>> {
+        self.in_routine(routine, inputs, |this| match &routine.body {
+            Body::Fold(fold, branch) => this.fold(code, *fold, branch).map(Some),
+            Body::Cases(cases) => {
+                for case in cases {
+                    if this.first(code, &case.guard)? {
+                        let value = this.eval(code, &case.value);
+                        return value.map(Some).map_err(|fault| case.span.into_iter().fold(fault, Fault::at));
+                    }
+                }
+                Ok(None)
+            }
+            Body::Answers { .. } | Body::Clauses(..) => Ok(None),
+        })
+    }
+
+    /// Leaves the first match in the registers.
+    #[inline]
+    pub(crate) fn first(&mut self, code: &Code, branch: &Branch) -> Fallible<bool> {
+        if branch.query.items.is_empty() {
+            return Ok(true);
+        }
+        if branch.query.order.is_empty() || branch.results.is_empty() {
+            return self.exists(code, &branch.query);
+        }
+        let matches = self.solutions(code, branch, 1, false)?;
+        let found = matches.count > 0;
+        if found {
+            branch.results.iter().zip(matches.results(0)).for_each(|(&reg, &value)| self.set_reg(reg, value));
+        }
+        self.recycle(matches.words);
+        Ok(found)
+    }
+
+    /// At least the first `wanted` matches, if there are so many.
+    pub(crate) fn solutions(
+        &mut self,
+        code: &Code,
+        branch: &Branch,
+        wanted: usize,
+        newest_first: bool,
+    ) -> Fallible<Solutions> {
+        let mut search = Search::new(&branch.query, Sink::Gather(&branch.results));
+        (search.wanted, search.newest_first) = (wanted, newest_first);
+        self.gather(code, &mut search, branch.query.root(&code.symbols))
+    }
+
+    pub(crate) fn term(&self, value: Word) -> Fallible<Number> {
+        let heap = &self.board.heap;
+        heap.number(value)
+            .ok_or_else(|| Fault::new(format!("only numbers can be summed, not {}", heap.describe(value))))
+    }
+
+    fn fold(&mut self, code: &Code, fold: Fold, branch: &Branch) -> Fallible<Word> {
+        if matches!(fold, Fold::Number | Fold::Sum | Fold::Average) {
+            let mut search = Search::new(
+                &branch.query,
+                branch.results.first().map_or(Sink::Count, |&reg| Sink::Sum(reg, Box::default())),
+            );
+            self.search(code, &mut search, branch.query.root(&code.symbols))?;
+            return match search.sink {
+                Sink::Sum(_, sum) => self.total(fold, &sum),
+                _ => Ok(Word::small(search.found as i64)),
+            };
+        }
+        let matches = self.solutions(code, branch, usize::MAX, false)?;
+        let values: Vec<Word> = (0..matches.count).map(|index| matches.results(index)[0]).collect();
+        self.recycle(matches.words);
+        self.fold_values(fold, values)
+    }
+
+    pub(crate) fn total(&mut self, fold: Fold, sum: &crate::board::Sum) -> Fallible<Word> {
+        let total = if fold == Fold::Sum { Some(sum.total()?) } else { sum.average()? };
+        Ok(total.map_or(Word::UNKNOWN, |total| self.board.heap.word(total)))
+    }
+
+    /// A list, a set, or the first of the least or of the greatest.
+    pub(crate) fn fold_values(&mut self, fold: Fold, values: impl IntoIterator<Item = Word>) -> Fallible<Word> {
+        let wanted = match fold {
+            Fold::Minimum => std::cmp::Ordering::Less,
+            Fold::Maximum => std::cmp::Ordering::Greater,
+            Fold::Set => return self.board.heap.list(self.distinct(&Vec::from_iter(values))),
+            _ => return self.board.heap.list(Vec::from_iter(values)),
+        };
+        let mut values = values.into_iter().filter(|&value| value != Word::NOTHING);
+        let first = values.next().unwrap_or(Word::UNKNOWN);
+        values
+            .try_fold(first, |best, value| Ok(if self.board.heap.order(value, best)? == wanted { value } else { best }))
+    }
+
+    pub(crate) fn distinct(&self, values: &[Word]) -> Vec<Word> {
+        let mut set = TupleSet::default();
+        values.iter().for_each(|&value| _ = set.insert(&self.board.heap, &[value]));
+        set.words
+    }
+
+    /// Whether a call has an answer.
+    pub(crate) fn holds(&mut self, code: &Code, call: &Call, inputs: &[Word]) -> Fallible<bool> {
+        let routine = code.routine(call);
+        let Body::Answers { branches, tabled: false, .. } = &routine.body else {
+            return Ok(self.answers(code, call, inputs, false, true)?.0 > 0);
+        };
+        self.calling(code, call, inputs, |this| {
+            this.in_routine(routine, inputs, |this| {
+                let start = this.network.watchers.reads.len();
+                for branch in branches {
+                    let failed = start..this.network.watchers.reads.len();
+                    if this.exists(code, &branch.query)? {
+                        this.network.watchers.reads.drain(failed);
+                        return Ok(true);
+                    }
+                }
+                Ok(false)
+            })
+        })
+    }
+
+    /// How many distinct answers a call has, and the answers in order, end to end.
+    pub(crate) fn answers(
+        &mut self,
+        code: &Code,
+        call: &Call,
+        inputs: &[Word],
+        newest_first: bool,
+        wants_one: bool,
+    ) -> Fallible<(usize, Vec<Word>)> {
+        let routine = code.routine(call);
+        let set = self.calling(code, call, inputs, |this| match &routine.body {
+            Body::Answers { tabled: true, .. } => this.solve(code, call, inputs, wants_one),
+            Body::Answers { branches, .. } => this.in_routine(routine, inputs, |this| {
+                let mut set = TupleSet { words: this.spare.pop().unwrap_or_default(), ..TupleSet::default() };
+                for branch in branches {
+                    let matches = this.solutions(code, branch, if wants_one { 1 } else { usize::MAX }, newest_first)?;
+                    (0..matches.count).for_each(|index| _ = set.insert(&this.board.heap, matches.results(index)));
+                    this.recycle(matches.words);
+                    check_size(set.count)?;
+                    if wants_one && set.count > 0 {
+                        break;
+                    }
+                }
+                Ok(set)
+            }),
+            _ => this.clause_answers(code, call, inputs, wants_one),
+        })?;
+        Ok((set.count, set.words))
+    }
+
+    /// The rows of a cell, computed afresh.
+    pub(crate) fn site_rows(
+        &mut self,
+        code: &Code,
+        site: &Site,
+        inputs: &[Word],
+        newest_first: bool,
+    ) -> Fallible<(usize, Vec<Word>)> {
+        let value = match site.kind {
+            SiteKind::Holds(expected) => {
+                return Ok((usize::from(self.holds(code, &site.call, inputs)? == expected), Vec::new()));
+            }
+            SiteKind::Answers { .. } => return self.answers(code, &site.call, inputs, newest_first, false),
+            SiteKind::Value { lenient } => match self.value(code, code.routine(&site.call), inputs) {
+                Err(fault) if lenient && !fault.is_interruption() => None,
+                value => value?,
+            },
+        };
+        let mut row = self.spare.pop().unwrap_or_default();
+        row.push(value.unwrap_or(Word::UNKNOWN));
+        Ok((1, row))
+    }
+}
+
+pub fn signature(name: &str, arguments: impl Iterator<Item = String>) -> String {
+    match arguments.collect::<Vec<_>>().join(", ") {
+        none if none.is_empty() => name.into(),
+        arguments => format!("{name}({arguments})"),
+    }
+}

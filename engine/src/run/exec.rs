@@ -1,0 +1,356 @@
+//! Directives.
+
+use stagecue_dsl::ir::{Comparison, Operator, Update};
+
+use super::call::TupleSet;
+use crate::Session;
+use crate::board::{Column, FactId, GONE, Word, Words};
+use crate::compile::Code;
+use crate::compile::form::{Block, Branch, Creation, Expr, Script, SlotName, Statement, StatementKind};
+use crate::error::{Cause, Fallible, Fault};
+
+/// The state of one call of a relation or an action.
+#[derive(Default)]
+pub struct Activation {
+    /// How many `!` have been passed. A choice made before one is not gone back to.
+    pub cuts: u32,
+    pub answer: Words,
+    /// Where answers go if all are wanted. Each is then treated as a failure, to find the next.
+    pub all: Option<TupleSet>,
+}
+
+/// What is left to run once a branch of an `or` has ended.
+struct Rest<'a>(&'a [Statement], Option<&'a Rest<'a>>);
+
+impl Session {
+    /// Runs directives that may not fail.
+    pub(crate) fn run_script(&mut self, code: &Code, script: &Script) -> Fallible<()> {
+        self.in_frame(script.size, |this| match this.run_block(code, &script.block, &mut Activation::default())? {
+            true => Ok(()),
+            false => Err(this.failure()),
+        })
+    }
+
+    /// The last directive that failed, as an error.
+    #[cold]
+    pub(crate) fn failure(&self) -> Fault {
+        Fault::new("this directive failed").at(self.failed_at)
+    }
+
+    /// Returns whether the directives succeeded.
+    #[inline]
+    pub(crate) fn run_block(&mut self, code: &Code, block: &[Statement], call: &mut Activation) -> Fallible<bool> {
+        self.run_on(code, block, None, call)
+    }
+
+    fn run_on(
+        &mut self,
+        code: &Code,
+        block: &[Statement],
+        rest: Option<&Rest>,
+        call: &mut Activation,
+    ) -> Fallible<bool> {
+        let mut statements = block.iter();
+        while let Some(statement) = statements.next() {
+            let branches = matches!(statement.kind, StatementKind::Each(_) | StatementKind::Or(_));
+            let outcome = loop {
+                let outcome = match branches {
+                    true => self.backtrack(code, statement, &Rest(statements.as_slice(), rest), call),
+                    false => self.run_statement(code, &statement.kind, call),
+                };
+                match outcome {
+                    Ok(succeeded) => break succeeded,
+                    Err(fault) => self.recover(code, fault).map_err(|fault| fault.at(statement.span))?,
+                }
+            };
+            if !outcome && !branches && !statement.kind.fails_inside() {
+                self.failed_at = statement.span;
+            }
+            if !outcome || branches {
+                return Ok(outcome);
+            }
+        }
+        rest.map_or(Ok(true), |rest| self.run_on(code, rest.0, rest.1, call))
+    }
+
+    /// Asks the question that a fault is about, after which the work can be done again. Nothing has an effect before
+    /// all its values are known, so that is safe.
+    #[cold]
+    pub(crate) fn recover(&mut self, code: &Code, fault: Fault) -> Fallible<()> {
+        match *fault.cause() {
+            Cause::Unanswered(question) if self.searching == 0 => self.ask(code, question),
+            _ => Err(fault),
+        }
+    }
+
+    #[inline(never)]
+    fn backtrack(&mut self, code: &Code, statement: &Statement, rest: &Rest, call: &mut Activation) -> Fallible<bool> {
+        let cuts = call.cuts;
+        self.failed_at = statement.span;
+        let mut attempt = |this: &mut Self, block: &[Statement]| {
+            let succeeded = stacker::maybe_grow(super::call::RED_ZONE, super::call::SEGMENT, || {
+                this.run_on(code, block, Some(rest), call)
+            })?;
+            Ok((succeeded || call.cuts != cuts).then_some(succeeded))
+        };
+        let outcome = match &statement.kind {
+            StatementKind::Or(blocks) => {
+                blocks.iter().find_map(|block| attempt(self, block).transpose()).transpose()?
+            }
+            StatementKind::Each(branch) => {
+                let is_last = rest.1.is_none()
+                    && matches!(rest.0.first(), None | Some(Statement { kind: StatementKind::Cut, .. }));
+                self.each_match(code, branch, if is_last { 1 } else { usize::MAX }, |this| attempt(this, &[]))?
+            }
+            _ => None,
+        };
+        Ok(outcome.unwrap_or(false))
+    }
+
+    /// Finds the matches, then visits them in turn until a visit has an outcome.
+    fn each_match(
+        &mut self,
+        code: &Code,
+        branch: &Branch,
+        wanted: usize,
+        mut visit: impl FnMut(&mut Self) -> Fallible<Option<bool>>,
+    ) -> Fallible<Option<bool>> {
+        let matches = self.solutions(code, branch, wanted, false)?;
+        // On the stack, the matches outlive any collection that a visit starts.
+        let (start, count) = (self.stack.len(), matches.count);
+        (0..count).for_each(|index| self.stack.extend_from_slice(matches.results(index)));
+        self.recycle(matches.words);
+        let outcome = (0..count).find_map(|index| {
+            let values = start + index * branch.results.len();
+            (values..).zip(&branch.results).for_each(|(value, &reg)| self.set_reg(reg, self.stack[value]));
+            visit(self).transpose()
+        });
+        self.stack.truncate(start);
+        outcome.transpose()
+    }
+
+    #[inline(always)]
+    fn run_statement(&mut self, code: &Code, statement: &StatementKind, call: &mut Activation) -> Fallible<bool> {
+        match statement {
+            StatementKind::Update { owner, slot: SlotName::Fixed(column), update, value } => {
+                self.update(code, owner, *column, *update, value)
+            }
+            StatementKind::Remember { table, arguments, concluded } => {
+                let tuple = self.eval_all(code, arguments)?;
+                if let Some(unknown) = tuple.iter().position(|value| !value.is_known()) {
+                    self.no_value(&arguments[unknown])?;
+                }
+                if *concluded { self.conclude(code, *table, &tuple) } else { self.remember_tuple(code, *table, &tuple) }
+                    .map(|()| true)
+            }
+            StatementKind::Let(reg, value) => {
+                let value = self.eval(code, value)?;
+                self.set_reg(*reg, value);
+                Ok(value.is_known())
+            }
+            _ => self.run_rarer(code, statement, call),
+        }
+    }
+
+    #[inline(never)]
+    fn run_rarer(&mut self, code: &Code, statement: &StatementKind, call: &mut Activation) -> Fallible<bool> {
+        match statement {
+            StatementKind::First(branch) => return self.first(code, branch),
+            StatementKind::If(test, then, otherwise) => {
+                let branch = if self.test(code, test)? { then } else { otherwise };
+                return self.run_block(code, branch, call);
+            }
+            StatementKind::Update { owner, slot: SlotName::Computed(slot), update, value } => {
+                let slot = self.eval(code, slot)?;
+                let name = slot.as_object().filter(|_| self.board.heap.text(slot).is_some());
+                let name = name
+                    .ok_or_else(|| Fault::new(format!("a slot is a name, not {}", self.board.heap.describe(slot))))?;
+                return self.update(code, owner, Column::anywhere(name), *update, value);
+            }
+            StatementKind::Create(creation) => return self.run_creation(code, creation),
+            StatementKind::Destroy(instance) => {
+                self.eval(code, instance).and_then(|instance| self.destroy_instance(code, instance))?
+            }
+            StatementKind::Forget(table, branch) => {
+                let (rows, now) = (self.solutions(code, branch, usize::MAX, false)?, self.board.clock);
+                for index in 0..rows.count {
+                    let fact = FactId { table: *table, row: rows.results(index)[0].bits() as u32 };
+                    // It may have gone already, with a fact that supported it.
+                    if self.board.born(fact) <= now && self.board.born(fact) != GONE {
+                        self.forget_fact(code, fact)?;
+                    }
+                }
+                self.recycle(rows.words);
+            }
+            StatementKind::Fail => return Ok(false),
+            StatementKind::Cut => call.cuts += 1,
+            StatementKind::ForEvery(branch, body) => {
+                let failed = self.each_match(code, branch, usize::MAX, |this| {
+                    Ok((!this.turn(code, body, call)?).then_some(false))
+                })?;
+                return Ok(failed.is_none());
+            }
+            StatementKind::ForRange(counter, bounds, body) => {
+                return self.run_range(code, *counter, bounds, body, call);
+            }
+            StatementKind::While(test, body) => {
+                while self.test(code, test)? {
+                    self.count_turn(code, None)?;
+                    if !self.turn(code, body, call)? {
+                        return Ok(false);
+                    }
+                }
+            }
+            StatementKind::Repeat(body, test) => loop {
+                self.count_turn(code, None)?;
+                if !self.turn(code, body, call)? {
+                    return Ok(false);
+                }
+                if self.test(code, test)? {
+                    break;
+                }
+            },
+            StatementKind::Invoke(ruleset) => {
+                self.eval(code, ruleset).and_then(|name| self.invoke_named(code, name))?
+            }
+            StatementKind::Halt => self.halted = true,
+            StatementKind::Ask(question) => self.ask(code, *question)?,
+            StatementKind::Restart => self.restart(code)?,
+            StatementKind::Builtin(procedure, arguments) => return self.builtin_procedure(code, *procedure, arguments),
+            StatementKind::Host(host, arguments) => {
+                let arguments = self.eval_all(code, arguments)?;
+                return Ok(self.call_host(code, *host, &arguments)?.is_some());
+            }
+            StatementKind::Call(target, first) => {
+                let inputs = self.eval_all(code, &target.inputs)?;
+                let answer = self.calling(code, target, &inputs, |this| {
+                    this.run_clauses(code, code.routine(target), &inputs, None)
+                })?;
+                return Ok(answer.map(|answer| self.set_regs(*first, &answer.answer)).is_some());
+            }
+            StatementKind::Yield(outputs) => {
+                call.answer = self.eval_all(code, outputs)?;
+                let Some(all) = &mut call.all else { return Ok(true) };
+                if !call.answer.contains(&Word::UNKNOWN) {
+                    all.insert(&self.board.heap, &call.answer);
+                }
+                return Ok(false);
+            }
+            StatementKind::Let(..) | StatementKind::Remember { .. } | StatementKind::Update { .. } => {
+                return self.run_statement(code, statement, call);
+            }
+            StatementKind::Each(_) | StatementKind::Or(_) => {}
+        }
+        Ok(true)
+    }
+
+    /// Runs the condition of an `if` or a loop, inside which a `!` commits to nothing outside.
+    fn test(&mut self, code: &Code, test: &Block) -> Fallible<bool> {
+        self.run_block(code, test, &mut Activation::default())
+    }
+
+    /// One turn of a loop.
+    fn turn(&mut self, code: &Code, body: &Block, call: &mut Activation) -> Fallible<bool> {
+        self.check_interrupt()?;
+        self.collect_if_due(code);
+        self.run_block(code, body, call)
+    }
+
+    fn run_range(
+        &mut self,
+        code: &Code,
+        counter: u32,
+        bounds: &[Expr; 3],
+        body: &Block,
+        call: &mut Activation,
+    ) -> Fallible<bool> {
+        let values = self.eval_all(code, bounds)?;
+        let heap = &self.board.heap;
+        let number = |value| {
+            heap.number(value)
+                .ok_or_else(|| Fault::new(format!("`for` counts with numbers, not {}", heap.describe(value))))
+        };
+        let (from, to, step) = (number(values[0])?, number(values[1])?, number(values[2])?);
+        if step.to_f64() == 0.0 {
+            return Err(Fault::new("the step of a `for` loop cannot be 0"));
+        }
+        let beyond = if step.to_f64() > 0.0 { std::cmp::Ordering::Greater } else { std::cmp::Ordering::Less };
+        // Multiplying keeps a fractional step from drifting; a count that overflows is past the end.
+        let counts = (0..).map_while(|turn| {
+            from.apply(Operator::Add, step.apply(Operator::Multiply, crate::board::Number::Int(turn)).ok()?).ok()
+        });
+        for count in counts.take_while(|count| count.compare(to) != beyond) {
+            let count = self.board.heap.word(count);
+            self.set_reg(counter, count);
+            if !self.turn(code, body, call)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn update(&mut self, code: &Code, owner: &Expr, column: Column, update: Update, operand: &Expr) -> Fallible<bool> {
+        let (target, value) = (self.eval(code, owner)?, self.eval(code, operand)?);
+        let value = match update {
+            Update::Becomes => value,
+            Update::Add | Update::Subtract => {
+                let old =
+                    Some(self.slot_value(code, target, column)?).filter(|old| old.is_known()).unwrap_or(Word::ZERO);
+                self.arithmetic(
+                    old,
+                    if update == Update::Add { Operator::Add } else { Operator::Subtract },
+                    value,
+                    operand,
+                )?
+            }
+            Update::Include | Update::Remove => self.edited_list(code, target, column, update, value, operand)?,
+        };
+        if !target.is_known() {
+            self.no_value(owner)?;
+        }
+        self.write(code, target, column, value)
+    }
+
+    #[inline(never)]
+    fn edited_list(
+        &mut self,
+        code: &Code,
+        owner: Word,
+        column: Column,
+        update: Update,
+        item: Word,
+        operand: &Expr,
+    ) -> Fallible<Word> {
+        let list = self.slot_value(code, owner, column)?;
+        if !item.is_known() {
+            return self.no_value(operand);
+        }
+        let is_other = |other: &Word| self.compare(*other, Comparison::NotEqual, item).unwrap_or(true);
+        let items: Box<[Word]> = match (update == Update::Include, self.includes(list, item)) {
+            (true, false) => self.items(&list).iter().copied().chain([item]).collect(),
+            (false, true) => self.items(&list).iter().copied().filter(is_other).collect(),
+            _ if list.is_known() => return Ok(list),
+            _ => Box::default(),
+        };
+        self.board.heap.list(items)
+    }
+
+    fn run_creation(&mut self, code: &Code, creation: &Creation) -> Fallible<bool> {
+        let frame = self.eval(code, &creation.frame).and_then(|name| self.frame_named(code, name))?;
+        let name = creation.called.as_ref().map(|name| self.eval(code, name)).transpose()?;
+        let values = self.eval_all(code, &creation.values)?;
+        let instance = self.create_instance(code, frame, name, &creation.columns, &values)?;
+        if creation.into != u32::MAX {
+            self.set_reg(creation.into, instance);
+        }
+        self.launch(code, frame, instance)
+    }
+}
+
+impl StatementKind {
+    /// Whether a failure of this statement is that of one inside it, which is the better place to show.
+    fn fails_inside(&self) -> bool {
+        matches!(self, Self::If(..) | Self::ForEvery(..) | Self::ForRange(..) | Self::While(..) | Self::Repeat(..))
+    }
+}

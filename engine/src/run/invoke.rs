@@ -1,0 +1,263 @@
+//! The recognise-act cycle.
+
+use std::collections::VecDeque;
+use std::time::Instant;
+
+use stagecue_dsl::ir::Reordering;
+
+use super::exec::Activation;
+use crate::board::Word;
+use crate::compile::{Code, Rank, Rule, Ruleset};
+use crate::error::{Cause, Fallible, Fault, undefined};
+use crate::network::Order;
+use crate::{Event, Session, Stop};
+
+/// How many firings before the limit are looked at, to name the rules that loop.
+const SAMPLE: u64 = 200;
+
+/// A ruleset that is running.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Invocation {
+    pub ruleset: usize,
+    /// The places of its rules in their present order, if firings change that.
+    pub places: Option<VecDeque<u32>>,
+}
+
+impl Ruleset {
+    pub fn order_for(&self, rule: &Rule) -> Order {
+        Order { newest_first: self.prefer_newest || rule.prefer_newest, by_score: self.uses_scores }
+    }
+}
+
+impl Session {
+    pub(super) fn invoke_named(&mut self, code: &Code, name: Word) -> Fallible<()> {
+        let unknown =
+            || undefined("ruleset", &self.board.heap.excerpt(name), code.program().rulesets.keys().map(|name| &**name));
+        let ruleset = *code.ruleset_named.get(&name).ok_or_else(unknown)?;
+        self.nested(|this| this.invoke(code, ruleset, &mut None, u64::MAX, false).map(drop))
+    }
+
+    /// Starts a ruleset, or goes on with an `invocation` of it, for at most `budget` firings of its own.
+    pub(crate) fn invoke(
+        &mut self,
+        code: &Code,
+        ruleset: usize,
+        invocation: &mut Option<Invocation>,
+        budget: u64,
+        may_pause: bool,
+    ) -> Fallible<Stop> {
+        let outer_turns = (self.invocations == 0).then(|| std::mem::take(&mut self.turns));
+        let outer_halted = std::mem::take(&mut self.halted);
+        self.has_invoked = true;
+        self.invocations += 1;
+        let mut run = || {
+            let set = &code.rulesets[ruleset];
+            if invocation.is_none() {
+                set.initiate.iter().try_for_each(|initiate| self.run_script(code, initiate))?;
+            }
+            let places = || set.reordering.map(|_| (0..set.rules.len() as u32).collect());
+            self.cycle(
+                code,
+                invocation.get_or_insert_with(|| Invocation { ruleset, places: places() }),
+                budget,
+                may_pause,
+            )
+        };
+        let stop = run();
+        self.invocations -= 1;
+        self.halted = outer_halted;
+        self.turns = outer_turns.unwrap_or(self.turns);
+        stop
+    }
+
+    fn cycle(&mut self, code: &Code, invocation: &mut Invocation, mut budget: u64, may_pause: bool) -> Fallible<Stop> {
+        let set = &code.rulesets[invocation.ruleset];
+        loop {
+            if self.halted {
+                return Ok(Stop::Halted);
+            }
+            if self.remote.is_signalled() {
+                self.check_interrupt()?;
+                if may_pause && self.remote.take_pause() {
+                    return Ok(Stop::Paused);
+                }
+            }
+            self.collect_if_due(code);
+            let (rule, turn) = match self.select(code, set, invocation) {
+                Ok(Ok(_)) if budget == 0 => return Ok(Stop::Budget),
+                Ok(Ok(selected)) => selected,
+                Ok(Err(stop)) => return Ok(stop),
+                Err(fault) if budget == 0 && matches!(fault.cause(), Cause::Unanswered(_)) => return Ok(Stop::Budget),
+                Err(fault) => {
+                    self.recover(code, fault)?;
+                    continue;
+                }
+            };
+            budget -= 1;
+            self.count_turn(code, Some(rule)).map_err(|fault| fault.at(code.rules[rule as usize].span))?;
+            if let Some((places, reordering)) = invocation.places.as_mut().zip(set.reordering) {
+                reorder(places, turn, reordering);
+            }
+            let started = self.profile.is_some().then(Instant::now);
+            let outcome = self.fire(code, set, rule);
+            if let Some((profile, started)) = self.profile.as_mut().zip(started) {
+                profile[rule as usize].firings += 1;
+                profile[rule as usize].acting += started.elapsed();
+            }
+            outcome?;
+        }
+    }
+
+    /// The rule to fire, with its place in the present order; or why there is none.
+    #[inline]
+    fn select(&mut self, code: &Code, set: &Ruleset, invocation: &Invocation) -> Fallible<Result<(u32, usize), Stop>> {
+        self.flush(code);
+        if let Some(test) = set.terminate
+            && self.network.rules[test as usize].is_awake
+            && self.best_of(code, test, Order::default())?.is_some()
+        {
+            return Ok(Err(Stop::Terminated));
+        }
+        let mut best: Option<(Rank, u32, usize)> = None;
+        let mut next = 0;
+        loop {
+            let (turn, place) = match &invocation.places {
+                None => match self.network.awake.next(set.first_bit + next, set.first_bit + set.rules.len()) {
+                    Some(bit) => (bit - set.first_bit, bit - set.first_bit),
+                    None => break,
+                },
+                Some(places) => match places.get(next) {
+                    Some(&place) => (next, place as usize),
+                    None => break,
+                },
+            };
+            next = turn + 1;
+            let index = set.rules[place];
+            let rule = &code.rules[index as usize];
+            let cannot_win =
+                |(score, ..): (Rank, u32, usize)| rule.fixed_score(set.uses_scores).is_some_and(|own| own >= score);
+            if !self.network.rules[index as usize].is_awake || best.is_some_and(cannot_win) {
+                continue;
+            }
+            let Some(score) = self.best_of(code, index, set.order_for(rule))? else { continue };
+            if set.is_presorted || score <= set.best || set.threshold.is_some_and(|threshold| score < threshold) {
+                return Ok(Ok((index, turn)));
+            }
+            best = best.filter(|best| best.0 <= score).or(Some((score, index, turn)));
+        }
+        Ok(best.map(|(_, rule, turn)| (rule, turn)).ok_or(Stop::NoMatch))
+    }
+
+    #[inline]
+    fn best_of(&mut self, code: &Code, rule: u32, order: Order) -> Fallible<Option<Rank>> {
+        let started = self.profile.is_some().then(Instant::now);
+        let best = self.best(code, rule, order);
+        if let Some((profile, started)) = self.profile.as_mut().zip(started) {
+            profile[rule as usize].matching += started.elapsed();
+        }
+        best
+    }
+
+    #[inline]
+    fn fire(&mut self, code: &Code, set: &Ruleset, index: u32) -> Fallible<()> {
+        let rule = &code.rules[index as usize];
+        self.firings += 1;
+        self.in_frame(rule.size, |this| {
+            this.take_best(code, index);
+            this.report(|this| Event::Fire {
+                ruleset: set.name.clone(),
+                rule: rule.name.clone(),
+                bindings: this.bindings(rule),
+            });
+            if code.symbols.concludes {
+                this.begin_firing(rule, index);
+            }
+            let mut outcome = this.run_block(code, &rule.body, &mut Activation::default());
+            if code.symbols.concludes {
+                let settled = this.end_firing(code);
+                outcome = outcome.and_then(|succeeded| settled.map(|()| succeeded));
+            }
+            let outcome = match outcome {
+                Ok(true) => Ok(()),
+                Ok(false) => this.misfire(code, set, rule),
+                Err(fault) => Err(fault),
+            };
+            this.report(|_| Event::Fired);
+            outcome.map_err(|fault| this.blame(fault, rule))
+        })
+    }
+
+    #[cold]
+    fn misfire(&mut self, code: &Code, set: &Ruleset, rule: &Rule) -> Fallible<()> {
+        self.report(|_| Event::Misfire { rule: rule.name.clone() });
+        match &set.on_misfire {
+            Some(handler) => self.run_script(code, handler),
+            None => Err(Fault::new(format!("rule `{}` misfired: this directive failed", rule.name)).at(self.failed_at)),
+        }
+    }
+
+    /// The variables of the rule whose frame this is, as far as they are bound.
+    pub(crate) fn bindings(&self, rule: &Rule) -> Vec<(stagecue_dsl::ir::Name, crate::Value)> {
+        let known = rule.variables.iter().filter(|(_, reg)| self.reg(*reg).is_known());
+        known.map(|(name, reg)| (name.clone(), self.board.heap.export(self.reg(*reg)))).collect()
+    }
+
+    /// Names the rule whose frame this is, and its bindings, in a fault.
+    #[cold]
+    pub(crate) fn blame(&self, fault: Fault, rule: &Rule) -> Fault {
+        fault.in_rule(|| {
+            let known = rule.variables.iter().filter(|(_, reg)| self.reg(*reg).is_known());
+            let bindings: Vec<_> =
+                known.map(|(name, reg)| format!("{name} = {}", self.board.heap.excerpt(self.reg(*reg)))).collect();
+            format!(
+                "in rule `{}`{}{}",
+                rule.name,
+                if bindings.is_empty() { "" } else { ", with " },
+                bindings.join(", ")
+            )
+        })
+    }
+
+    /// Counts a firing of a rule, or a turn of a loop.
+    #[inline]
+    pub(super) fn count_turn(&mut self, code: &Code, rule: Option<u32>) -> Fallible<()> {
+        self.turns += 1;
+        if self.turns.saturating_add(SAMPLE) > self.max_turns { self.near_limit(code, rule) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn near_limit(&mut self, code: &Code, rule: Option<u32>) -> Fallible<()> {
+        if self.turns == 1 || self.turns + SAMPLE == self.max_turns + 1 {
+            self.looping.clear();
+        }
+        self.looping.extend(rule.filter(|rule| !self.looping.contains(rule)));
+        if self.turns <= self.max_turns {
+            return Ok(());
+        }
+        let names: Vec<_> =
+            self.looping.iter().take(12).map(|&rule| format!("`{}`", code.rules[rule as usize].name)).collect();
+        let culprits = match &names[..] {
+            [] => "this loop does not end".into(),
+            [only] => format!("the rule {only} keeps firing"),
+            several => format!("the rules {} keep firing", several.join(", ")),
+        };
+        let remedy = "add a condition that ends it, or raise --max-firings (0 lifts it)";
+        Err(Fault::new(format!("limit reached after {} firings and loop turns: {culprits}; {remedy}", self.max_turns)))
+    }
+
+    #[inline]
+    pub(crate) fn check_interrupt(&self) -> Fallible<()> {
+        if self.remote.take_interrupt() { Err(Cause::Interrupted.into()) } else { Ok(()) }
+    }
+}
+
+fn reorder(places: &mut VecDeque<u32>, fired: usize, reordering: Reordering) {
+    if reordering == Reordering::Rotate {
+        return places.rotate_left(fired + 1);
+    }
+    match (places.remove(fired), reordering) {
+        (Some(place), Reordering::Promote) => places.push_front(place),
+        (Some(place), Reordering::Demote) => places.push_back(place),
+        _ => {}
+    }
+}

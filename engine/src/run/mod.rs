@@ -1,0 +1,19 @@
+//! Evaluates compiled values, queries and directives against a session's blackboard.
+//!
+//! Each function takes the shared [`Code`](crate::compile::Code) beside the session, so that it can hold references
+//! into the code while it changes the session.
+
+mod builtin;
+mod call;
+mod change;
+mod collect;
+mod eval;
+mod exec;
+mod invoke;
+mod join;
+mod procedure;
+mod search;
+mod tabling;
+
+pub use invoke::Invocation;
+pub use search::{Search, Sink, Solutions, Window};

@@ -1,0 +1,253 @@
+//! Reading and changing the blackboard from Rust.
+
+use std::sync::Arc;
+
+use stagecue_dsl::ir::{GLOBAL, Name, Signature};
+
+use crate::board::{Column, Domain, FactId, Word, Words};
+use crate::compile::Code;
+use crate::error::{Fallible, Fault};
+use crate::{Error, Session, Value};
+
+/// A slot that has a value, and where the value comes from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SlotView {
+    /// The slot.
+    pub name: Name,
+    /// What a read gives.
+    pub value: Value,
+    /// The frame whose value or formula it is, unless it is the owner's own.
+    pub inherited_from: Option<Name>,
+}
+
+/// Adds many rows to one frame or fact, looking the names up once.
+pub struct Loader<'s> {
+    session: &'s mut Session,
+    code: Arc<Code>,
+    target: Target,
+    row: Vec<Word>,
+}
+
+enum Target {
+    Frame(u32, Vec<Column>, Vec<Name>),
+    Facts(u32, usize),
+}
+
+impl Loader<'_> {
+    /// Makes an instance, in which an unknown value leaves a slot at its default; or remembers a fact.
+    pub fn add(&mut self, values: &[Value]) -> Result<(), Error> {
+        self.try_add(values).map_err(|fault| fault.into_error(&self.code.symbols.checked, None))
+    }
+
+    fn try_add(&mut self, values: &[Value]) -> Fallible<()> {
+        let (session, code) = (&mut *self.session, &*self.code);
+        self.row.clear();
+        for value in values {
+            self.row.push(session.board.heap.import(value)?);
+        }
+        match &mut self.target {
+            Target::Frame(frame, columns, names) if columns.len() == values.len() => {
+                // A launch may have started a collection, and a slot that the program does not spell can be garbage.
+                for (column, name) in columns.iter_mut().zip(names).filter(|(column, _)| column.offset.is_none()) {
+                    column.slot = session.board.heap.name(name)?.object_index();
+                }
+                session.create_and_launch(code, *frame, None, columns, &self.row).map(drop)
+            }
+            Target::Facts(table, arity) if *arity == values.len() => session.remember_known(code, *table, &self.row),
+            _ => Err(Fault::new(format!("a row of {} values does not fit the columns", values.len()))),
+        }
+    }
+}
+
+impl Session {
+    /// What a read of a slot gives. A slot without a value is [`Value::Unknown`].
+    pub fn get(&mut self, owner: &Value, slot: &str) -> Result<Value, Error> {
+        self.enter(None, |this, code| {
+            let (owner, column) = (this.board.heap.import(owner)?, this.column(slot)?);
+            this.slot_value(code, owner, column).map(|value| this.board.heap.export(value))
+        })
+    }
+
+    /// Writes a slot of an instance or a frame, as `becomes` does. A refusal by a constraint is [`Error::Failed`].
+    pub fn set(&mut self, owner: &Value, slot: &str, value: impl Into<Value>) -> Result<(), Error> {
+        let is_done = self.enter(None, |this, code| {
+            let (owner, column) = (this.board.heap.import(owner)?, this.column(slot)?);
+            let value = this.board.heap.import(&value.into())?;
+            this.write(code, owner, column, value)
+        })?;
+        is_done.then_some(()).ok_or(Error::Failed)
+    }
+
+    /// The value of a global.
+    pub fn global(&mut self, name: &str) -> Result<Value, Error> {
+        self.get(&GLOBAL.into(), self.known_global(name)?)
+    }
+
+    /// Writes a global.
+    pub fn set_global(&mut self, name: &str, value: impl Into<Value>) -> Result<(), Error> {
+        self.set(&GLOBAL.into(), self.known_global(name)?, value)
+    }
+
+    fn known_global<'n>(&self, name: &'n str) -> Result<&'n str, Error> {
+        let (checked, globals) = (self.program.checked(), &self.program.code.program().frames[GLOBAL].slots);
+        let unknown =
+            || crate::error::undefined("global", name, globals.keys().map(|name| &**name)).into_error(checked, None);
+        globals.contains_key(name).then_some(name).ok_or_else(unknown)
+    }
+
+    /// Makes an instance, with a name or without, and runs its launches.
+    pub fn create(&mut self, frame: &str, name: Option<&str>, slots: &[(&str, Value)]) -> Result<Value, Error> {
+        self.enter(None, |this, code| {
+            let frame = this.board.heap.name(frame).and_then(|name| this.frame_named(code, name))?;
+            let name = name.map(|name| this.board.heap.name(name)).transpose()?;
+            let columns = slots.iter().map(|(slot, _)| this.column(slot)).collect::<Fallible<Vec<_>>>()?;
+            let values = this.import_all(slots.iter().map(|(_, value)| value))?;
+            this.create_and_launch(code, frame, name, &columns, &values)
+                .map(|instance| this.board.heap.export(instance))
+        })
+    }
+
+    fn create_and_launch(
+        &mut self,
+        code: &Code,
+        frame: u32,
+        name: Option<Word>,
+        columns: &[Column],
+        values: &[Word],
+    ) -> Fallible<Word> {
+        let instance = self.create_instance(code, frame, name, columns, values)?;
+        let succeeded = self.in_frame(0, |this| {
+            this.stack.push(instance);
+            this.launch(code, frame, instance)
+        })?;
+        if succeeded { Ok(instance) } else { Err(self.failure()) }
+    }
+
+    /// Destroys an instance.
+    pub fn destroy(&mut self, instance: &Value) -> Result<(), Error> {
+        self.enter(None, |this, code| {
+            this.board.heap.import(instance).and_then(|instance| this.destroy_instance(code, instance))
+        })
+    }
+
+    /// Remembers a fact.
+    pub fn remember(&mut self, fact: &str, arguments: &[Value]) -> Result<(), Error> {
+        self.enter(None, |this, code| {
+            let (table, tuple) = (this.board.table(fact, arguments.len()), this.import_all(arguments)?);
+            this.remember_known(code, table, &tuple)
+        })
+    }
+
+    fn remember_known(&mut self, code: &Code, table: u32, tuple: &[Word]) -> Fallible<()> {
+        if tuple.contains(&Word::UNKNOWN) {
+            return Err(Fault::new("a fact cannot hold an unknown value"));
+        }
+        self.remember_tuple(code, table, tuple)
+    }
+
+    /// Forgets a fact, if it is there.
+    pub fn forget(&mut self, fact: &str, arguments: &[Value]) -> Result<(), Error> {
+        self.enter(None, |this, code| {
+            let (table, tuple) = (this.board.table(fact, arguments.len()), this.import_all(arguments)?);
+            this.board
+                .find_fact(table, this.board.tuple_key(table, &tuple), &tuple)
+                .map_or(Ok(()), |fact| this.forget_fact(code, fact))
+        })
+    }
+
+    /// Starts loading rows with these columns: as instances if the name is a frame's, else as facts.
+    pub fn loader(&mut self, frame_or_fact: &str, columns: &[&str]) -> Result<Loader<'_>, Error> {
+        let target = self.enter(None, |this, code| {
+            if !code.program().frames.contains_key(frame_or_fact) {
+                return Ok(Target::Facts(this.board.table(frame_or_fact, columns.len()), columns.len()));
+            }
+            let frame = this.board.heap.name(frame_or_fact).and_then(|name| this.frame_named(code, name))?;
+            let layout = &code.symbols.schema.frames[frame as usize];
+            let placed =
+                columns.iter().map(|slot| this.column(slot).map(|it| Column { offset: layout.offset(it.slot), ..it }));
+            Ok(Target::Frame(
+                frame,
+                placed.collect::<Fallible<_>>()?,
+                columns.iter().map(|&slot| slot.into()).collect(),
+            ))
+        })?;
+        Ok(Loader { code: self.program.code.clone(), session: self, target, row: Vec::new() })
+    }
+
+    /// The instances of a frame and of those below it, oldest first.
+    pub fn instances(&self, frame: &str) -> Vec<Value> {
+        let frame = self.program.code.program().frames.get_index_of(frame);
+        let members = frame.map_or_else(Vec::new, |frame| self.oldest_first(Domain::Instances(frame as u32)));
+        members.into_iter().map(|index| self.board.heap.export(Word::object(index))).collect()
+    }
+
+    /// The frame that a live instance was made from.
+    pub fn frame_of(&self, instance: &Value) -> Option<Name> {
+        let frame = self.board.objects.get(self.board.heap.find_object(instance)?).instance_of()?;
+        Some(self.board.heap.spelling(self.board.objects.schema.frames[frame as usize].name))
+    }
+
+    /// The slots of an instance or a frame that have a value.
+    pub fn slots(&mut self, owner: &Value) -> Result<Vec<SlotView>, Error> {
+        self.enter(None, |this, code| {
+            let Some(index) = this.board.heap.import(owner)?.as_object() else { return Ok(Vec::new()) };
+            let mut views = Vec::new();
+            for (slot, stored) in this.board.objects.slots(index).collect::<Vec<_>>() {
+                let value = this.slot_value(code, Word::object(index), Column::anywhere(slot))?;
+                let (heap, frame) =
+                    (&this.board.heap, this.board.objects.get(index).layout().filter(|_| !stored.is_own()));
+                let inherited_from = frame.and_then(|frame| this.giver(frame, slot)).map(|name| heap.spelling(name));
+                views.extend(value.is_known().then(|| SlotView {
+                    name: heap.spelling(slot),
+                    value: heap.export(value),
+                    inherited_from,
+                }));
+            }
+            Ok(views)
+        })
+    }
+
+    /// The name of the frame that has, as its own, the value which this frame has in a slot.
+    fn giver(&self, mut frame: u32, slot: u32) -> Option<u32> {
+        let (objects, frames) = (&self.board.objects, &self.board.objects.schema.frames);
+        for _ in frames {
+            let layout = &frames[frame as usize];
+            if objects.find(layout.name, slot).is_own() {
+                return Some(layout.name);
+            }
+            frame = *layout
+                .sources(slot)
+                .iter()
+                .find(|&&source| objects.find(frames[source as usize].name, slot).value.is_known())?;
+        }
+        None
+    }
+
+    /// The names and arities of the facts that the program, or the host, has mentioned.
+    pub fn predicates(&self) -> Vec<Signature> {
+        self.board.predicates.iter().cloned().collect()
+    }
+
+    /// The arguments of each fact with this name and arity, oldest first.
+    pub fn facts(&self, name: &str, arity: usize) -> Vec<Vec<Value>> {
+        let Some(table) = self.board.predicates.get_index_of(&(name.into(), arity)).map(|table| table as u32) else {
+            return Vec::new();
+        };
+        let rows = self.oldest_first(Domain::Facts(table)).into_iter();
+        rows.map(|row| self.board.heap.export_all(self.board.tuple(FactId { table, row }))).collect()
+    }
+
+    pub(crate) fn oldest_first(&self, domain: Domain) -> Vec<u32> {
+        let mut members = self.board.members(domain);
+        members.sort_by_key(|&member| self.board.age(domain, member));
+        members
+    }
+
+    pub(crate) fn column(&mut self, slot: &str) -> Fallible<Column> {
+        Ok(Column::anywhere(self.board.heap.name(slot)?.object_index()))
+    }
+
+    pub(crate) fn import_all<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>) -> Fallible<Words> {
+        values.into_iter().map(|value| self.board.heap.import(value)).collect()
+    }
+}

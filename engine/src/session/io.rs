@@ -1,0 +1,158 @@
+//! How a session talks to its host: output, questions, events, the host's own state, and signals.
+
+use std::any::Any;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU8, Ordering};
+
+use stagecue_dsl::ir::{Name, Question};
+
+use crate::{Event, Session, Value};
+
+type Listener = Box<dyn FnMut(&Event) + Send>;
+type Writer = Box<dyn FnMut(&str) + Send>;
+type Asker = Box<dyn FnMut(&str, &Question) -> Result<Value, String> + Send>;
+
+#[derive(Default)]
+pub struct Io {
+    listeners: Vec<Listener>,
+    writer: Option<Writer>,
+    written: String,
+    pub asker: Option<Asker>,
+    hosts: Vec<Box<dyn Any + Send>>,
+}
+
+/// A fork starts with nobody attached.
+impl Clone for Io {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+const PAUSE: u8 = 1;
+const INTERRUPT: u8 = 2;
+
+/// Stops a session from another thread, a signal handler or a listener. Each request is obeyed once.
+#[derive(Clone, Debug, Default)]
+pub struct Remote(Arc<AtomicU8>);
+
+impl Remote {
+    /// Makes [`Session::run`] return [`Stop::Paused`](crate::Stop::Paused) before its next firing.
+    pub fn pause(&self) {
+        self.0.fetch_or(PAUSE, Ordering::Relaxed);
+    }
+
+    /// Makes whatever is running end with [`Error::Interrupted`](crate::Error::Interrupted). What it has done stays.
+    pub fn interrupt(&self) {
+        self.0.fetch_or(INTERRUPT, Ordering::Relaxed);
+    }
+
+    /// Withdraws the requests that have not been obeyed.
+    pub fn cancel(&self) {
+        self.0.store(0, Ordering::Relaxed);
+    }
+}
+
+/// The session's end of its remote. A fork gets its own.
+#[derive(Default)]
+pub struct Signals(Remote);
+
+impl Clone for Signals {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Signals {
+    #[inline]
+    pub fn is_signalled(&self) -> bool {
+        self.0.0.load(Ordering::Relaxed) != 0
+    }
+
+    #[inline]
+    fn take(&self, signal: u8) -> bool {
+        self.is_signalled() && self.0.0.fetch_and(!signal, Ordering::Relaxed) & signal != 0
+    }
+
+    #[inline]
+    pub fn take_interrupt(&self) -> bool {
+        self.take(INTERRUPT)
+    }
+
+    pub fn take_pause(&self) -> bool {
+        self.take(PAUSE)
+    }
+}
+
+impl Session {
+    /// Sends the program's output here, rather than keeping it for [`take_output`](Self::take_output).
+    pub fn on_output(&mut self, write: impl FnMut(&str) + Send + 'static) {
+        self.io.writer = Some(Box::new(write));
+    }
+
+    /// What the program has written since the last call.
+    pub fn take_output(&mut self) -> String {
+        std::mem::take(&mut self.io.written)
+    }
+
+    /// Answers the program's questions, given their names and definitions; or says why there is no answer.
+    pub fn on_question(&mut self, ask: impl FnMut(&str, &Question) -> Result<Value, String> + Send + 'static) {
+        self.io.asker = Some(Box::new(ask));
+    }
+
+    /// Adds a listener. Listeners hear each event in the order in which they were added.
+    pub fn listen(&mut self, listener: impl FnMut(&Event) + Send + 'static) {
+        self.io.listeners.push(Box::new(listener));
+    }
+
+    /// Whether anybody listens. If not, no event is even made.
+    #[inline]
+    pub fn is_heard(&self) -> bool {
+        !self.io.listeners.is_empty()
+    }
+
+    /// Puts an event of the host's own in the stream.
+    pub fn announce(&mut self, kind: &str, fields: Vec<(Name, Value)>) {
+        self.report(|_| Event::Host { kind: kind.into(), fields });
+    }
+
+    /// Keeps a value for the host's procedures and sensors, in place of any earlier one of its type.
+    pub fn set_host<T: Any + Send>(&mut self, state: T) {
+        self.io.hosts.retain(|other| !other.is::<T>());
+        self.io.hosts.push(Box::new(state));
+    }
+
+    /// The host's value of this type.
+    pub fn host<T: Any>(&self) -> Option<&T> {
+        self.io.hosts.iter().find_map(|state| state.downcast_ref())
+    }
+
+    /// The host's value of this type.
+    pub fn host_mut<T: Any>(&mut self) -> Option<&mut T> {
+        self.io.hosts.iter_mut().find_map(|state| state.downcast_mut())
+    }
+
+    /// A handle that can stop this session.
+    pub fn remote(&self) -> Remote {
+        self.remote.0.clone()
+    }
+
+    pub(crate) fn output(&mut self, text: &str) {
+        match &mut self.io.writer {
+            Some(write) => write(text),
+            None => self.io.written.push_str(text),
+        }
+        self.report(|_| Event::Output { text: text.into() });
+    }
+
+    #[inline]
+    pub(crate) fn report(&mut self, event: impl FnOnce(&Self) -> Event) {
+        if self.is_heard() {
+            self.tell(event(self));
+        }
+    }
+
+    #[cold]
+    fn tell(&mut self, event: Event) {
+        self.io.listeners.iter_mut().for_each(|listener| listener(&event));
+    }
+}

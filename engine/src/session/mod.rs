@@ -1,0 +1,167 @@
+//! A session: one blackboard, run by one program. These files are the host's ways in.
+
+mod data;
+mod io;
+mod running;
+mod snippet;
+
+use std::sync::Arc;
+
+pub use data::{Loader, SlotView};
+pub use io::Remote;
+pub use running::{Outcome, RuleCost, Stop};
+use rustc_hash::FxHashSet;
+pub use snippet::Matches;
+use stagecue_dsl::{Source, Span};
+
+use crate::board::{Board, Column, Word};
+use crate::compile::Code;
+use crate::error::Fallible;
+use crate::history::{Image, Journal};
+use crate::network::Network;
+use crate::run::Invocation;
+use crate::{Error, Program, limits};
+
+/// A blackboard, and the state of a program's rules on it. It is `Send`, and shares nothing but the program.
+///
+/// A clone is a fork: it goes on by itself from the same state, without the listeners or the host's state.
+#[derive(Clone)]
+pub struct Session {
+    pub(crate) program: Program,
+    pub(crate) board: Board,
+    pub(crate) network: Network,
+    pub(crate) journal: Journal,
+    pub(crate) global_object: u32,
+
+    /// The frames of registers, and where the innermost begins.
+    pub(crate) stack: Vec<Word>,
+    pub(crate) base: usize,
+    pub(crate) depth: usize,
+    /// How many conditions are being evaluated. While any is, the blackboard must not change.
+    pub(crate) searching: u32,
+    /// Reads are being logged for a watcher.
+    pub(crate) tracking: bool,
+    /// Counts the candidates that searches have tried, as a measure of cost that is the same on every run.
+    pub(crate) work: u64,
+    pub(crate) spare: Vec<Vec<Word>>,
+    pub(crate) open_calls: FxHashSet<u64>,
+    pub(crate) failed_at: Span,
+    pub(crate) collect_at: usize,
+
+    pub(crate) random: u64,
+    pub(crate) firings: u64,
+    pub(crate) turns: u64,
+    pub(crate) max_turns: u64,
+    pub(crate) looping: Vec<u32>,
+    pub(crate) invocations: usize,
+    pub(crate) halted: bool,
+    pub(crate) has_invoked: bool,
+    /// The invocation that a budget or a pause has stopped.
+    pub(crate) paused: Option<Invocation>,
+    /// What `restart` returns to.
+    pub(crate) loaded: Option<Arc<Image>>,
+
+    pub(crate) profile: Option<Vec<RuleCost>>,
+    pub(crate) remote: io::Signals,
+    pub(crate) io: io::Io,
+}
+
+impl Session {
+    /// A session with the program's frames and defaults alone, to which listeners can be attached before anything
+    /// happens. Go on with [`populate`](Self::populate), or use [`Program::session`] for all the steps at once.
+    pub fn new(program: &Program) -> Result<Self, Error> {
+        let symbols = &program.code.symbols;
+        let mut session = Self {
+            board: Board::new(symbols.names.clone(), symbols.schema.clone(), symbols.predicates.clone()),
+            network: Network::new(&program.code),
+            journal: Journal::default(),
+            global_object: symbols.schema.frames[symbols.schema.global as usize].name,
+            program: program.clone(),
+            stack: Vec::new(),
+            base: 0,
+            depth: 0,
+            searching: 0,
+            tracking: false,
+            work: 0,
+            spare: Vec::new(),
+            open_calls: FxHashSet::default(),
+            failed_at: Span::default(),
+            collect_at: 0,
+            random: 0,
+            firings: 0,
+            turns: 0,
+            max_turns: limits::FIRINGS,
+            looping: Vec::new(),
+            invocations: 0,
+            halted: false,
+            has_invoked: false,
+            paused: None,
+            loaded: None,
+            profile: None,
+            remote: io::Signals::default(),
+            io: io::Io::default(),
+        };
+        session.enter(None, Self::set_defaults)?;
+        Ok(session)
+    }
+
+    fn set_defaults(&mut self, code: &Code) -> Fallible<()> {
+        for (index, default) in code.defaults.iter().enumerate() {
+            let value = match default.is_formula {
+                true => Word::formula(index),
+                false => self.value(code, &default.routine, &[Word::UNKNOWN])?.unwrap_or(Word::UNKNOWN),
+            };
+            if value.is_known() {
+                let frame = &code.symbols.schema.frames[default.frame as usize];
+                self.store(code, frame.name, Column::anywhere(default.slot), value, true);
+                self.hand_down(code, default.frame, default.slot);
+            }
+        }
+        Ok(())
+    }
+
+    /// Creates the program's instances and facts, in file order.
+    pub fn populate(&mut self) -> Result<(), Error> {
+        self.enter(None, |this, code| this.run_script(code, &code.contents))
+    }
+
+    /// Marks the state that `restart` returns to, and runs the `data` sentences.
+    pub fn finish_loading(&mut self) -> Result<(), Error> {
+        self.enter(None, |this, code| {
+            if code.symbols.restarts {
+                this.loaded = Some(Arc::new(this.blackboard_image()));
+            }
+            code.data.iter().try_for_each(|data| this.run_script(code, data))
+        })
+    }
+
+    /// The program that this session runs.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// Seeds `random`. The seed is 0 to begin with.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.random = crate::board::mix(seed, 0) ^ crate::board::mix(0, 0);
+    }
+
+    /// Limits the firings and loop turns of one top-level invocation. The default is 10 million, and 0 lifts it.
+    pub fn set_max_firings(&mut self, most: u64) {
+        self.max_turns = if most == 0 { u64::MAX } else { most };
+    }
+
+    /// Does something for the host, which may itself have been called by a rule.
+    #[inline]
+    pub(crate) fn enter<T>(
+        &mut self,
+        snippet: Option<&Source>,
+        run: impl FnOnce(&mut Self, &Code) -> Fallible<T>,
+    ) -> Result<T, Error> {
+        let code = self.program.code.clone();
+        self.collect_if_due(&code);
+        let outer_turns = (self.invocations == 0).then(|| std::mem::take(&mut self.turns));
+        let outcome = run(self, &code);
+        self.turns = outer_turns.unwrap_or(self.turns);
+        outcome.map_err(|fault| fault.into_error(&code.symbols.checked, snippet))
+    }
+}

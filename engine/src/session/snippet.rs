@@ -1,0 +1,96 @@
+//! Directives and conditions that are no part of the program.
+
+use stagecue_dsl::Source;
+use stagecue_dsl::ir::{self, Name, Node};
+
+use crate::compile::{Code, Locals, instance_literal, routine, spelled};
+use crate::error::Fallible;
+use crate::{Error, Session, Value};
+
+/// The matches of some conditions, in firing order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Matches {
+    /// The variables that the conditions bind.
+    pub variables: Vec<Name>,
+    /// For each match, the value of each variable.
+    pub rows: Vec<Vec<Value>>,
+}
+
+impl Session {
+    /// Runs directives, such as `remember that edge(a, b) and invoke ruleset paths`.
+    pub fn execute(&mut self, directives: impl Into<Source>) -> Result<(), Error> {
+        let snippet = self.program.checked().directives(directives.into()).map_err(Error::Load)?;
+        self.with_locals(&snippet.body, Some(&snippet.source), |this, code, locals| {
+            this.run_script(
+                code,
+                &routine::script(&code.symbols, Some(locals), &snippet.body.variables, &snippet.body.goals),
+            )
+        })
+    }
+
+    /// Finds the matches of conditions, such as `C is a customer and C's balance > 100`.
+    pub fn query(&mut self, conditions: impl Into<Source>) -> Result<Matches, Error> {
+        let snippet = self.program.checked().conditions(conditions.into()).map_err(Error::Load)?;
+        self.matches_of(&snippet.body, Some(&snippet.source), &[], usize::MAX)
+    }
+
+    /// The first matches of checked conditions, with some of their variables given.
+    pub(crate) fn matches_of(
+        &mut self,
+        body: &ir::Body,
+        source: Option<&Source>,
+        given: &[(ir::Var, Value)],
+        most: usize,
+    ) -> Result<Matches, Error> {
+        self.with_locals(body, source, |this, code, locals| {
+            let variables: Vec<_> = given.iter().map(|(var, _)| *var).collect();
+            let (branch, size, shown) = routine::question(&code.symbols, locals, body, &variables);
+            this.in_frame(size, |this| {
+                for (reg, (_, value)) in (0..).zip(given) {
+                    let value = this.board.heap.import(value)?;
+                    this.set_reg(reg, value);
+                }
+                let matches = this.solutions(code, &branch, most, false)?;
+                Ok(Matches {
+                    variables: shown.iter().map(|var| body.variables[var.0 as usize].clone()).collect(),
+                    rows: (0..matches.count.min(most))
+                        .map(|index| this.board.heap.export_all(matches.results(index)))
+                        .collect(),
+                })
+            })
+        })
+    }
+
+    /// Gives what the goals spell a place in this session, and keeps it there while they run.
+    fn with_locals<T>(
+        &mut self,
+        body: &ir::Body,
+        source: Option<&Source>,
+        run: impl FnOnce(&mut Self, &Code, &Locals) -> Fallible<T>,
+    ) -> Result<T, Error> {
+        let (mut names, mut instances, mut predicates) = (Vec::new(), Vec::new(), Vec::new());
+        for goal in &body.goals {
+            Node::Goal(goal).walk(&mut |node| {
+                spelled(node, &mut |name| names.push(name), &mut |name, arity| predicates.push((name.clone(), arity)));
+                instances.extend(if let Node::Expr(expr) = node { instance_literal(expr) } else { None });
+                true
+            });
+        }
+        self.enter(source, |this, code| {
+            let mut locals = Locals::default();
+            for name in names {
+                locals.names.insert(name.clone(), this.board.heap.name(name)?);
+            }
+            for instance in instances {
+                locals.instances.insert(instance.clone(), this.board.heap.import(&instance)?);
+            }
+            for (name, arity) in predicates {
+                locals.tables.insert((name.clone(), arity), this.board.table(&name, arity));
+            }
+            this.in_frame(0, |this| {
+                this.stack.extend(locals.names.values().chain(locals.instances.values()));
+                run(this, code, &locals)
+            })
+        })
+    }
+}
