@@ -211,6 +211,9 @@ impl<'a> Calls<'a> {
         let mut found = None;
         for node in nodes {
             with_spans(node, span, &mut |node, span| {
+                if let Node::Expr(Expr::Name(_) | Expr::Var(_) | Expr::Int(_) | Expr::Slot(..)) = node {
+                    return;
+                }
                 let callee = self.callee(node);
                 for &sought in sought {
                     let own = self.own_deed(node, sought).map(|deed| (span, None, Cause { span, deed }));

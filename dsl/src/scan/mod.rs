@@ -45,6 +45,7 @@ pub struct Token {
 }
 
 impl Token {
+    #[inline]
     pub fn text(self, source: &str) -> &str {
         &source[self.start as usize..self.end as usize]
     }
@@ -64,7 +65,8 @@ pub struct Scan {
 
 impl Scan {
     pub fn of(text: &str) -> Self {
-        let mut scanner = Scanner { text, offset: 0, open: Vec::new(), first: 0, scan: Scan::default() };
+        let mut scanner =
+            Scanner { text, offset: 0, open: Vec::new(), first: 0, has_reason: false, scan: Scan::default() };
         let mut entry = Rule::sentence;
         while scanner.offset < text.len() {
             entry = scanner.read(entry);
@@ -89,6 +91,7 @@ struct Scanner<'a> {
     open: Vec<usize>,
     /// The first token of the present sentence.
     first: usize,
+    has_reason: bool,
     scan: Scan,
 }
 
@@ -103,7 +106,7 @@ impl Scanner<'_> {
                 pest::Token::Start { pos, .. } => start = base + pos.pos(),
                 pest::Token::End { rule, pos } => {
                     self.offset = base + pos.pos();
-                    if let Some(next) = self.push(rule, start) {
+                    if let Some(next) = self.take(rule, start) {
                         return next;
                     }
                 }
@@ -115,14 +118,24 @@ impl Scanner<'_> {
         Rule::stretch
     }
 
-    fn push(&mut self, rule: Rule, start: usize) -> Option<Rule> {
+    /// Takes in what a rule matched. Says where to go on from, if that is not the rest of the present match.
+    fn take(&mut self, rule: Rule, mut start: usize) -> Option<Rule> {
         let text = &self.text[start..self.offset];
         let kind = match rule {
-            Rule::word => Kind::Word,
-            Rule::variable => Kind::Variable,
-            Rule::symbol if matches!(text, "(" | "[" | "{") => Kind::Open,
-            Rule::symbol if matches!(text, ")" | "]" | "}") => Kind::Close,
-            Rule::symbol => Kind::Symbol,
+            Rule::words | Rule::word => {
+                return text.split_ascii_whitespace().find_map(|word| {
+                    let is_variable = word.starts_with(|first: char| first == '_' || first.is_uppercase());
+                    let word_start = start;
+                    self.offset = start + word.len();
+                    start = self.offset + 1;
+                    self.push(if is_variable { Kind::Variable } else { Kind::Word }, word_start)
+                });
+            }
+            Rule::symbol | Rule::punctuation => match text {
+                "(" | "[" | "{" => Kind::Open,
+                ")" | "]" | "}" => Kind::Close,
+                _ => Kind::Symbol,
+            },
             Rule::number => Kind::Number,
             Rule::possessive => Kind::Possessive,
             Rule::opening => Kind::Opening,
@@ -133,6 +146,10 @@ impl Scanner<'_> {
             Rule::unclosed_quote | Rule::unclosed_comment => Kind::Unclosed,
             _ => return None,
         };
+        self.push(kind, start)
+    }
+
+    fn push(&mut self, kind: Kind, start: usize) -> Option<Rule> {
         let token = Token { kind, start: start as u32, end: self.offset as u32, reach: 0 };
         if kind == Kind::Comment {
             self.scan.comments.push(token);
@@ -150,9 +167,13 @@ impl Scanner<'_> {
                 self.scan.sentences.push(self.first..index + 1);
                 self.first = index + 1;
                 self.open.clear();
+                self.has_reason = false;
                 return Some(Rule::sentence);
             }
-            Kind::Word if text == "because" && self.reason_may_start() => return Some(Rule::reason),
+            Kind::Word if token.text(self.text) == "because" && self.reason_may_start() => {
+                self.has_reason = true;
+                return Some(Rule::reason);
+            }
             _ => {}
         }
         None
@@ -162,6 +183,7 @@ impl Scanner<'_> {
     fn reason_may_start(&self) -> bool {
         let [opening, .., previous, _] = &self.scan.tokens[self.first..] else { return false };
         self.open.is_empty()
+            && !self.has_reason
             && matches!(opening.text(self.text), "rule" | "question")
             && previous.kind != Kind::Possessive
             && !matches!(previous.text(self.text), "is" | "becomes" | "whose" | "the" | "if" | "and" | "then" | "=")
