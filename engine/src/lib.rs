@@ -12,6 +12,7 @@ mod network;
 mod program;
 mod run;
 mod session;
+mod trace;
 mod value;
 
 pub use error::Error;
@@ -19,4 +20,5 @@ pub use event::Event;
 pub use program::{Builder, Program};
 pub use session::{Loader, Matches, Outcome, Remote, RuleCost, Session, SlotView, Stop};
 pub use stagecue_dsl::{Diagnostic, Label, Severity, Source, Span, ir};
+pub use trace::Trace;
 pub use value::Value;

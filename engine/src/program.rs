@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use stagecue_dsl::ir::{Signature, Table};
+use stagecue_dsl::ir::{Frame, Name, Signature, Table};
 use stagecue_dsl::{Checked, Environment, HostKind, Source};
 
 use crate::compile::Code;
@@ -141,11 +141,22 @@ impl Builder {
 
     /// Checks and compiles the program, or reports every error in it.
     pub fn compile(&self) -> Result<Program, Error> {
-        let mut read = |from: &str, path: &str| match &self.reader {
-            Some(read) => read(from, path),
-            None => Err("this program was not loaded from files".into()),
-        };
+        let mut read = |from: &str, path: &str| self.read(from, path);
         let checked = stagecue_dsl::load(&self.sources, &self.environment, &mut read).map_err(Error::Load)?;
         Ok(Program { code: Arc::new(Code::new(checked, self.hosts.clone())) })
+    }
+
+    /// The frames of the program, even if it has errors, such as slots that only its data will supply.
+    pub fn frames(&self) -> Table<Name, Frame> {
+        stagecue_dsl::frames(&self.sources, &self.environment, &mut |from, path| self.read(from, path))
+    }
+
+    /// All that has been offered to the program besides its own text.
+    pub fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    fn read(&self, from: &str, path: &str) -> Result<Source, String> {
+        self.reader.as_ref().ok_or("this program was not loaded from files")?(from, path)
     }
 }
