@@ -1,3 +1,53 @@
-//! The Stagecue command line and REPL.
+//! The `stagecue` command: everything that touches files or the terminal.
+//!
+//! [`project`] turns files and options into sessions, for every command alike. [`files`] is the one place where bytes
+//! become text, [`console`] the one place that prints, and [`failure`] decides the exit status.
 
-fn main() {}
+mod arguments;
+mod commands;
+mod console;
+mod data;
+mod diagnostics;
+mod difference;
+mod failure;
+mod files;
+mod project;
+mod questions;
+mod script;
+mod stats;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::arguments::{Arguments, Command};
+use crate::failure::{Failure, Result};
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let outcome = dispatch(arguments.command.unwrap_or(Command::Repl(arguments.repl)));
+    console::flush();
+    outcome.map_or_else(
+        |failure| {
+            failure.report();
+            ExitCode::from(failure.status())
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn dispatch(command: Command) -> Result {
+    match command {
+        Command::Run(options) => commands::run(&options),
+        Command::Check(options) => commands::check(&options),
+        Command::Test(options) => commands::test(&options),
+        Command::Fmt(options) => commands::fmt(&options),
+        Command::Example { .. } | Command::Repl(_) | Command::Lsp => {
+            Err(Failure::usage("this command is not built yet"))
+        }
+        Command::Completions { shell } => {
+            commands::completions(shell);
+            Ok(())
+        }
+    }
+}
