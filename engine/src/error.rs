@@ -57,7 +57,7 @@ pub(crate) enum Cause {
 }
 
 /// The longest chain of calls that an error spells out; beyond it, the last line stands for the rest.
-const CONTEXT_LINES: usize = 12;
+const CONTEXT_LINES: usize = 6;
 
 impl Fault {
     #[cold]
@@ -78,6 +78,14 @@ impl Fault {
     pub fn at(mut self, span: Span) -> Self {
         let Details { span: own, context, .. } = &mut *self.0;
         context.last_mut().filter(|_| own.is_some()).map_or(own, |call| &mut call.span).get_or_insert(span);
+        self
+    }
+
+    /// Puts some words before the message.
+    pub fn prefixed(mut self, prefix: &str) -> Self {
+        if let Cause::Message(message) = &mut self.0.cause {
+            message.insert_str(0, prefix);
+        }
         self
     }
 
@@ -124,7 +132,7 @@ impl Fault {
             diagnostic.labels.extend(own.and_then(|own| label(own, "")));
             diagnostic.labels.extend(label(span, if own.is_some() { "noticed here" } else { "" }));
         }
-        let room = (4 * CONTEXT_LINES).saturating_sub(diagnostic.notes.len());
+        let room = (6 * CONTEXT_LINES).saturating_sub(diagnostic.notes.len());
         diagnostic.notes.extend(context.into_iter().take(room).map(|Context { mut text, more, span }| {
             text.extend((more > 0).then(|| format!(", and {more} more calls")));
             text.extend(span.and_then(|span| label(span, "")).map(|call| format!(", from {}", call.place())));

@@ -17,8 +17,9 @@ mod value;
 
 pub use error::Error;
 pub use event::Event;
+pub use history::{Change, Checkpoint, Saved};
 pub use program::{Builder, Program};
-pub use session::{Loader, Matches, Outcome, Remote, RuleCost, Session, SlotView, Stop};
+pub use session::{Activation, Loader, Matches, Outcome, Remote, RuleCost, Session, SlotView, Stop};
 pub use stagecue_dsl::{Diagnostic, Label, Severity, Source, Span, ir};
 pub use trace::Trace;
 pub use value::Value;

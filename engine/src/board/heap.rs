@@ -69,6 +69,11 @@ impl Heap {
         }
     }
 
+    /// Call before numbers can be given out a second time, so that each names its newest instance.
+    pub fn index_serials(&self) {
+        self.serials();
+    }
+
     fn serials(&self) -> &FxHashMap<(u32, u64), u32> {
         self.serials.get_or_init(|| {
             let serial = |(index, label): (usize, &Label)| match *label {

@@ -182,7 +182,7 @@ impl Board {
 
     /// The members of a domain, in no useful order.
     pub fn members(&self, domain: Domain) -> Vec<u32> {
-        let objects = self.objects.all().map(|(index, _)| index);
+        let objects = self.objects.with_rows().filter(|(_, object)| object.born != GONE).map(|(index, _)| index);
         match domain {
             Domain::Facts(table) => self.facts[table as usize].rows().collect(),
             Domain::Owners => objects.collect(),

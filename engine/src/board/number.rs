@@ -56,6 +56,13 @@ impl Number {
         [if bits < 0 { bits ^ i64::MAX } else { bits }, rest]
     }
 
+    /// The number with this rank, as an integer if it is whole.
+    pub fn of_rank([nearest, rest]: [i64; 2]) -> Self {
+        let nearest = f64::from_bits((if nearest < 0 { nearest ^ i64::MAX } else { nearest }) as u64);
+        let whole = (nearest.fract() == 0.0).then(|| i64::try_from((nearest as i128).saturating_add(rest.into())).ok());
+        whole.flatten().map_or(Self::Float(nearest), Self::Int)
+    }
+
     pub fn compare(self, other: Self) -> Ordering {
         self.rank().cmp(&other.rank())
     }

@@ -106,9 +106,9 @@ impl Objects {
         self.objects.get(index as usize).copied().unwrap_or(Object::PLAIN)
     }
 
-    /// Every object that has slots.
-    pub fn all(&self) -> impl Iterator<Item = (u32, Object)> {
-        (0..).zip(self.objects.iter().copied()).filter(|(_, object)| object.frame != NO_FRAME && object.born != GONE)
+    /// The frames and the instances, destroyed ones included.
+    pub fn with_rows(&self) -> impl Iterator<Item = (u32, Object)> {
+        (0..).zip(self.objects.iter().copied()).filter(|(_, object)| object.frame != NO_FRAME)
     }
 
     #[inline]
@@ -125,7 +125,11 @@ impl Objects {
     #[inline]
     pub fn read(&self, owner: Word, column: Column) -> Slot {
         match column.offset {
-            Some(offset) => self.slots[self.objects[owner.object_index() as usize].row as usize + usize::from(offset)],
+            // Only a name that a restart has given to an instance of another frame can be out of bounds.
+            Some(offset) => *self
+                .slots
+                .get(self.objects[owner.object_index() as usize].row as usize + usize::from(offset))
+                .unwrap_or(&Slot::EMPTY),
             None => owner.as_object().map_or(Slot::EMPTY, |index| self.find(index, column.slot)),
         }
     }
@@ -219,7 +223,7 @@ impl Objects {
 
     /// Keeps live instances, the names of destroyed ones, which are never used again, and all values in slots.
     pub fn mark(&self, marker: &mut Marker, is_named: impl Fn(u32) -> bool) {
-        for (index, object) in (0..).zip(&self.objects).filter(|(_, object)| object.frame != NO_FRAME) {
+        for (index, object) in self.with_rows() {
             if object.born != GONE || is_named(index) {
                 marker.keep(&[Word::object(index)]);
             }

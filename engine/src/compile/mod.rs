@@ -41,6 +41,8 @@ pub struct Code {
     relations: Vec<OnceLock<Box<Mode>>>,
     pub functions: Vec<Routine>,
     pub defaults: Vec<Default>,
+    /// By frame and slot.
+    pub default_named: FxHashMap<(u32, u32), usize>,
     /// By frame, those of its ancestors included.
     pub launches: Vec<Vec<usize>>,
     pub triggers: FxHashMap<u32, Triggers>,
@@ -151,6 +153,7 @@ impl Code {
         Self {
             dispatch: Dispatch::new(&symbols, &rules),
             ruleset_named: program.rulesets.keys().enumerate().map(|(index, text)| (name(text), index)).collect(),
+            default_named: defaults.iter().enumerate().map(|(index, it)| ((it.frame, it.slot), index)).collect(),
             relations: program.relations.iter().map(|_| OnceLock::new()).collect(),
             functions: program
                 .functions

@@ -64,8 +64,10 @@ impl Rule {
             }
         };
         let query = compiler.branch(Vec::new()).query;
-        let shown =
-            compiler.bound_variables().into_iter().map(|(var, reg)| (rule.variables[var.0 as usize].clone(), reg));
+        let shown = compiler
+            .bound_variables()
+            .into_iter()
+            .filter_map(|(var, reg)| Some((rule.variables.get(var.0 as usize)?.clone(), reg)));
         let variables: Vec<_> = shown.filter(|(name, _)| !name.contains('#')).collect();
         compiler.scope().role = Role::Directives;
         let body = compiler.directives(&rule.directives);
@@ -190,7 +192,7 @@ impl Compiler<'_> {
         let is_opaque = !is_nested && self.symbols.is_opaque(goal);
         if is_opaque {
             (self.span, self.observable) = (goal.span, self.symbols.is_observable(Node::Goal(goal)));
-            self.nested(&[vec![goal.clone()]], true);
+            self.nested(&[vec![self.naming_wildcards(goal.clone())]], true);
         } else {
             self.condition(goal);
         }
@@ -198,6 +200,30 @@ impl Compiler<'_> {
         self.observable = false;
         self.watch(Node::Goal(goal), goal, is_nested || is_opaque, true);
         self.scope().role = Role::Network { lenient: false };
+    }
+
+    /// A `_` tells matches apart, so it must be among the answers of a cell.
+    fn naming_wildcards(&self, mut goal: ir::Goal) -> ir::Goal {
+        fn name(pattern: &mut ir::Expr, last: &mut u32) {
+            match pattern {
+                ir::Expr::List(parts) | ir::Expr::Term(_, parts) => parts.iter_mut().for_each(|part| name(part, last)),
+                ir::Expr::Wildcard => {
+                    *last += 1;
+                    *pattern = ir::Expr::Var(ir::Var(*last));
+                }
+                _ => {}
+            }
+        }
+        let bound = self.scopes[0].bindings.iter().map(|binding| binding.var.0);
+        let mut last = bound.fold(self.variables.len() as u32, u32::max);
+        match &mut goal.kind {
+            GoalKind::Fact(_, patterns) | GoalKind::Call(_, patterns) => {
+                patterns.iter_mut().for_each(|it| name(it, &mut last))
+            }
+            GoalKind::Includes(_, pattern) => name(pattern, &mut last),
+            _ => {}
+        }
+        goal
     }
 
     /// Gives a stamp to each value whose change ends a match, if it is `hidden` in a cell and so has none yet.

@@ -69,9 +69,9 @@ const LEAST_BACKLOG: usize = 64;
 pub struct RuleState {
     /// It may have a match.
     pub is_awake: bool,
-    /// None of its matches has fired: it has never been searched, or a global that it names has changed.
+    /// All its matches are still to be found: it has never been searched, or a global that it names has changed.
     pub is_fresh: bool,
-    pub(super) reset_at: u64,
+    pub reset_at: u64,
     /// When it was last asked. Elements stamped since then are in `seeds`.
     horizon: u64,
     pub(super) order: Order,
@@ -124,8 +124,14 @@ impl Session {
     /// Ends all of a rule's matches, so that each one that holds is new.
     #[inline]
     pub(crate) fn reset(&mut self, code: &Code, rule: u32) {
-        let state = &mut self.network.rules[rule as usize];
-        (state.is_fresh, state.reset_at) = (true, self.board.clock);
+        self.network.rules[rule as usize].reset_at = self.board.clock;
+        self.search_afresh(code, rule);
+    }
+
+    /// Has a rule find all its matches again. Only the ledger can then tell which have fired.
+    #[inline]
+    pub(crate) fn search_afresh(&mut self, code: &Code, rule: u32) {
+        self.network.rules[rule as usize].is_fresh = true;
         self.wake(code, rule);
     }
 
@@ -214,7 +220,7 @@ impl Session {
             }
             let Some(front) = front else { return Ok(None) };
             if self.is_current(rule, index, front)
-                && !(self.journal.has_fired_any() && self.has_fired(code, index, front))
+                && (self.journal.ledger.is_empty() || !self.has_fired(code, index, front))
             {
                 return Ok(Some(front));
             }
@@ -347,7 +353,7 @@ impl Session {
             seed.filter(|seed| cells.faults > 0 && matches!(search.query.generator(seed.item).source, Source::Cell(_)));
         let Some(cell) = row.map(|seed| cells.rows[seed.element.bits() as usize].cell) else { return Ok(true) };
         match cells.cells[cell as usize].fault.clone() {
-            Some(fault) if self.is_demanded(code, cell)? => Err(fault),
+            Some(fault) if !self.is_forgiving && self.is_demanded(code, cell)? => Err(fault),
             fault => Ok(fault.is_none()),
         }
     }
@@ -498,7 +504,40 @@ impl Session {
         }
     }
 
-    /// Whether the ledger has the match as fired already. If so, it is taken as fired again.
+    /// Shows a rule's first matches, each in a frame of its own, and leaves them waiting.
+    pub(crate) fn peek(
+        &mut self,
+        code: &Code,
+        index: u32,
+        order: Order,
+        most: usize,
+        mut show: impl FnMut(&Self, Rank),
+    ) -> Fallible<()> {
+        let (rule, mut shown) = (&code.rules[index as usize], Vec::new());
+        self.flush(code);
+        let outcome = loop {
+            let score = match if shown.len() < most { self.best(code, index, order) } else { Ok(None) } {
+                Ok(Some(score)) => score,
+                Err(fault) if !matches!(fault.cause(), crate::error::Cause::Unanswered(_)) => break Err(fault),
+                _ => break Ok(()),
+            };
+            let queue = &mut self.network.rules[index as usize].queue;
+            let Some(front) = queue.front() else { break Ok(()) };
+            queue.pop(front);
+            shown.push(front);
+            self.in_frame(rule.size, |this| {
+                this.load(rule, index, front);
+                show(this, score);
+            });
+        };
+        for record in shown {
+            self.network.rules[index as usize].queue.push(record);
+            self.wake(code, index);
+        }
+        outcome
+    }
+
+    /// Whether the ledger has the match as fired already.
     #[cold]
     fn has_fired(&mut self, code: &Code, index: u32, record: u32) -> bool {
         let rule = &code.rules[index as usize];

@@ -80,14 +80,8 @@ impl Beliefs {
         !self.shaken.is_empty() || !self.unfounded.is_empty()
     }
 
-    /// Forgets that a fact was concluded, and says whether it was.
-    #[inline]
-    pub fn make_unconditional(&mut self, fact: FactId) -> bool {
-        !self.beliefs.is_empty() && self.beliefs.remove(&fact).is_some()
-    }
-
-    pub fn rank(&self, fact: FactId) -> Option<u64> {
-        self.beliefs.get(&fact).map(|belief| belief.rank)
+    pub fn is_concluded(&self, fact: FactId) -> bool {
+        self.beliefs.contains_key(&fact)
     }
 
     pub fn supports(&self) -> impl Iterator<Item = &Support> {
@@ -170,6 +164,20 @@ impl Session {
         self.settle_facts(code, table)
     }
 
+    /// Forgets that a fact was concluded, if it was.
+    #[inline]
+    pub(crate) fn make_unconditional(&mut self, fact: FactId) {
+        let beliefs = &mut self.network.beliefs;
+        let Some(belief) = (!beliefs.beliefs.is_empty()).then(|| beliefs.beliefs.remove(&fact)).flatten() else {
+            return;
+        };
+        self.journal.note_fact(&self.board, fact);
+        for id in belief.supports.into_iter().filter(|&id| Beliefs::is_live(&beliefs.supports, id)) {
+            let support = &beliefs.supports[id.0 as usize];
+            self.journal.note_support(support.rule, &support.things);
+        }
+    }
+
     /// Marks a fact as concluded. Unless it is then linked to a support, it goes.
     pub(crate) fn believe(&mut self, fact: FactId, rank: u64) {
         let belief = Belief { rank, supports: SmallVec::new(), live: 0, founding: 0, is_hidden: false };
@@ -207,6 +215,7 @@ impl Session {
             belief.supports.retain(|other| Beliefs::is_live(&beliefs.supports, *other));
         }
         let support = &mut beliefs.supports[id.0 as usize];
+        self.journal.note_support(support.rule, &support.things);
         belief.supports.push(id);
         belief.live += 1;
         belief.founding += u32::from(support.depth < belief.rank);

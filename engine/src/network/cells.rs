@@ -195,7 +195,7 @@ impl Session {
     }
 
     #[inline]
-    pub(super) fn refresh_cells(&mut self, code: &Code, rule: u32) -> Fallible<()> {
+    pub(crate) fn refresh_cells(&mut self, code: &Code, rule: u32) -> Fallible<()> {
         if !self.network.cells.urgent.is_empty() {
             self.settle(code)?;
         }

@@ -168,7 +168,7 @@ impl Session {
                 Watcher::Member(cell, branch, member) => self.unsettle(code, cell, Some((branch, member))),
                 Watcher::Support(support) => self.shake(support),
                 Watcher::Rank(rule, record) => self.unrank(rule, record),
-                Watcher::Fired(entry) => self.journal.doubt(entry),
+                Watcher::Fired(entry) => self.doubt(entry),
             }
         }
     }

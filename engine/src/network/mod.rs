@@ -24,7 +24,7 @@ use bits::Bits;
 use cells::Cells;
 use changes::Touch;
 use watchers::Watchers;
-pub use watchers::{Read, Subject};
+pub use watchers::{Read, Subject, Watch, Watcher};
 
 use crate::board::Marker;
 use crate::compile::Code;

@@ -94,7 +94,9 @@ impl Session {
         let mut is_kept = vec![false; self.network.cells.cells[id as usize].rows.len()];
         for (place, outputs) in (0..).zip(words.chunks_exact(words.len().checked_div(count).unwrap_or(1))) {
             let row = self.publish_answer(code, id, outputs, [Word::ZERO, Word::ZERO, Word::small(place)], is_news);
-            is_kept.get_mut(self.network.cells.rows[row as usize].place as usize).map(|is_kept| *is_kept = true);
+            if let Some(is_kept) = is_kept.get_mut(self.network.cells.rows[row as usize].place as usize) {
+                *is_kept = true;
+            }
         }
         for place in (0..is_kept.len()).rev().filter(|&place| !is_kept[place]) {
             self.remove_row(self.network.cells.cells[id as usize].rows[place], true);
@@ -123,7 +125,7 @@ impl Session {
         row
     }
 
-    pub(super) fn find_answer(&self, id: u32, outputs: &[Word]) -> Option<u32> {
+    pub(crate) fn find_answer(&self, id: u32, outputs: &[Word]) -> Option<u32> {
         let (heap, cells) = (&self.board.heap, &self.network.cells);
         let is_it = |row: &Row| row.cell == id && heap.all_equal(&row.outputs, outputs);
         cells
@@ -150,6 +152,9 @@ impl Session {
     #[inline]
     pub(super) fn remove_row(&mut self, id: u32, is_answer: bool) {
         self.board.tick();
+        if !self.journal.ledger.is_empty() {
+            self.doubt_row(id);
+        }
         let cells = &mut self.network.cells;
         let row = cells.rows.remove(id as usize);
         let rows = &mut cells.cells[row.cell as usize].rows;

@@ -14,6 +14,14 @@ use crate::{Session, limits};
 pub const RED_ZONE: usize = 768 << 10;
 pub const SEGMENT: usize = 8 << 20;
 
+impl Call {
+    /// Like a comparison, a relation does not hold of an unknown value.
+    #[inline]
+    pub fn lacks_input(&self, inputs: &[Word]) -> bool {
+        matches!(self.target, Target::Relation(..)) && inputs.contains(&Word::UNKNOWN)
+    }
+}
+
 impl Routine {
     pub fn is_declarative(&self) -> bool {
         matches!(self.body, Body::Answers { .. })
@@ -241,7 +249,7 @@ impl Session {
     /// Whether a call has an answer.
     pub(crate) fn holds(&mut self, code: &Code, call: &Call, inputs: &[Word]) -> Fallible<bool> {
         let routine = code.routine(call);
-        let Body::Answers { branches, tabled: false, .. } = &routine.body else {
+        let (Body::Answers { branches, tabled: false, .. }, false) = (&routine.body, call.lacks_input(inputs)) else {
             return Ok(self.answers(code, call, inputs, false, true)?.0 > 0);
         };
         self.calling(code, call, inputs, |this| {
@@ -270,6 +278,7 @@ impl Session {
     ) -> Fallible<(usize, Vec<Word>)> {
         let routine = code.routine(call);
         let set = self.calling(code, call, inputs, |this| match &routine.body {
+            _ if call.lacks_input(inputs) => Ok(TupleSet::default()),
             Body::Answers { tabled: true, .. } => this.solve(code, call, inputs, wants_one),
             Body::Answers { branches, .. } => this.in_routine(routine, inputs, |this| {
                 let mut set = TupleSet { words: this.spare.pop().unwrap_or_default(), ..TupleSet::default() };

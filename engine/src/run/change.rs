@@ -26,13 +26,7 @@ impl Session {
     fn write_with_care(&mut self, code: &Code, owner: Word, column: Column, value: Word) -> Fallible<bool> {
         let (index, frame) = self.writable(owner, column.slot)?;
         let is_instance = self.board.objects.get(index).instance_of().is_some();
-        let stored = match value {
-            Word::UNKNOWN if is_instance => {
-                self.board.objects.find(code.symbols.schema.frames[frame as usize].name, column.slot).value
-            }
-            Word::UNKNOWN => self.inherited_by_frame(code, frame, column.slot),
-            _ => value,
-        };
+        let stored = if value.is_known() { value } else { self.inherited(code, index, frame, column.slot) };
         let mut from = self.effective(code, owner, self.board.objects.read(owner, column).value);
         let to = self.effective(code, owner, stored);
         let triggers = code.triggers.get(&column.slot).filter(|_| !self.board.heap.equal(from, to));
@@ -41,6 +35,11 @@ impl Session {
             this.stack.extend([owner, stored, from, to]);
             for &constraint in triggers.iter().flat_map(|triggers| &triggers.constraints) {
                 if !this.react(code, constraint, &[owner, from, to])? {
+                    let (place, value) = (this.place_name(owner, column.slot), this.board.heap.excerpt(to));
+                    this.failure.explain(Fault::new(format!(
+                        "the {} does not let `{place}` become `{value}`",
+                        code.reactions[constraint].title
+                    )));
                     return Ok(false);
                 }
                 this.writable(owner, column.slot)?;
@@ -98,7 +97,14 @@ impl Session {
         self.slot_changed(code, index, column);
     }
 
-    /// What a frame has in a slot if it has no value of its own.
+    /// What an instance of a frame, or the frame itself, has in a slot if it has no value of its own.
+    pub(crate) fn inherited(&self, code: &Code, index: u32, frame: u32, slot: u32) -> Word {
+        match code.symbols.schema.frames[frame as usize].name {
+            name if name == index => self.inherited_by_frame(code, frame, slot),
+            name => self.board.objects.find(name, slot).value,
+        }
+    }
+
     fn inherited_by_frame(&self, code: &Code, frame: u32, slot: u32) -> Word {
         let frames = &code.symbols.schema.frames;
         let sources = frames[frame as usize].sources(slot);
@@ -244,9 +250,7 @@ impl Session {
     pub(crate) fn remember_tuple(&mut self, code: &Code, table: u32, tuple: &[Word]) -> Fallible<()> {
         let key = self.board.tuple_key(table, tuple);
         if let Some(fact) = self.board.find_fact(table, key, tuple) {
-            if self.network.beliefs.make_unconditional(fact) {
-                self.journal.note_fact(&self.board, fact);
-            }
+            self.make_unconditional(fact);
             return Ok(());
         }
         let born = self.board.tick();
@@ -271,7 +275,7 @@ impl Session {
 
     pub(crate) fn remove_fact(&mut self, code: &Code, fact: FactId) {
         self.journal.note_fact(&self.board, fact);
-        self.network.beliefs.make_unconditional(fact);
+        self.make_unconditional(fact);
         let key = self.board.tuple_key(fact.table, self.board.tuple(fact));
         self.board.tick();
         self.board.facts[fact.table as usize].remove(key, fact.row);

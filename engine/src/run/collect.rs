@@ -18,9 +18,11 @@ impl Session {
     #[cold]
     fn collect(&mut self, code: &Code) {
         self.flush(code);
+        self.shelve(code);
         let board = &self.board;
         let mut marker = board.heap.marker();
         marker.keep(&self.stack);
+        marker.keep(&self.defaults);
         board.objects.mark(&mut marker, |index| board.heap.text_of(index).is_some());
         board.facts.iter().for_each(|facts| marker.keep(facts.words()));
         self.network.mark(&mut marker);

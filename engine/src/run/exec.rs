@@ -27,14 +27,8 @@ impl Session {
     pub(crate) fn run_script(&mut self, code: &Code, script: &Script) -> Fallible<()> {
         self.in_frame(script.size, |this| match this.run_block(code, &script.block, &mut Activation::default())? {
             true => Ok(()),
-            false => Err(this.failure()),
+            false => Err(this.failure.take()),
         })
-    }
-
-    /// The last directive that failed, as an error.
-    #[cold]
-    pub(crate) fn failure(&self) -> Fault {
-        Fault::new("this directive failed").at(self.failed_at)
     }
 
     /// Returns whether the directives succeeded.
@@ -64,7 +58,7 @@ impl Session {
                 }
             };
             if !outcome && !branches && !statement.kind.fails_inside() {
-                self.failed_at = statement.span;
+                self.failure.at(statement.span);
             }
             if !outcome || branches {
                 return Ok(outcome);
@@ -86,7 +80,7 @@ impl Session {
     #[inline(never)]
     fn backtrack(&mut self, code: &Code, statement: &Statement, rest: &Rest, call: &mut Activation) -> Fallible<bool> {
         let cuts = call.cuts;
-        self.failed_at = statement.span;
+        self.failure.at(statement.span);
         let mut attempt = |this: &mut Self, block: &[Statement]| {
             let succeeded = stacker::maybe_grow(super::call::RED_ZONE, super::call::SEGMENT, || {
                 this.run_on(code, block, Some(rest), call)
@@ -223,10 +217,10 @@ impl Session {
             }
             StatementKind::Call(target, first) => {
                 let inputs = self.eval_all(code, &target.inputs)?;
-                let answer = self.calling(code, target, &inputs, |this| {
-                    this.run_clauses(code, code.routine(target), &inputs, None)
-                })?;
-                return Ok(answer.map(|answer| self.set_regs(*first, &answer.answer)).is_some());
+                return Ok(self
+                    .call_clauses(code, target, &inputs)?
+                    .map(|answer| self.set_regs(*first, &answer))
+                    .is_some());
             }
             StatementKind::Yield(outputs) => {
                 call.answer = self.eval_all(code, outputs)?;

@@ -192,7 +192,7 @@ impl Session {
         self.report(|_| Event::Misfire { rule: rule.name.clone() });
         match &set.on_misfire {
             Some(handler) => self.run_script(code, handler),
-            None => Err(Fault::new(format!("rule `{}` misfired: this directive failed", rule.name)).at(self.failed_at)),
+            None => Err(self.failure.take().prefixed(&format!("rule `{}` misfired: ", rule.name))),
         }
     }
 

@@ -409,7 +409,9 @@ impl Session {
         (first, next): (u32, &'c Node),
     ) -> Fallible<(usize, Vec<Word>)> {
         let (inputs, routine) = (self.eval_all(code, &call.inputs)?, code.routine(call));
-        if let Some(suspended) = search.suspended.as_mut().filter(|_| is_recursive && routine.is_declarative()) {
+        if let Some(suspended) =
+            search.suspended.as_mut().filter(|_| is_recursive && routine.is_declarative() && !call.lacks_input(&inputs))
+        {
             suspended.push(Suspension { call, inputs, frame: self.stack[self.base..].to_vec(), first, next });
             return Ok((0, Vec::new()));
         }
@@ -425,7 +427,17 @@ impl Session {
         cell: usize,
     ) -> Fallible<Flow> {
         search.shuffled = true;
-        for place in 0..self.network.cells.cells[cell].rows.len() {
+        let mut places = 0..self.network.cells.cells[cell].rows.len();
+        if search.shadow > 0 {
+            let generator = search.query.generator(item);
+            let outputs = generator.columns + self.network.cells.cells[cell].inputs.len() as u32
+                ..generator.columns + generator.width;
+            let given: Words = outputs.map(|reg| self.reg(reg + search.shadow)).collect();
+            let place =
+                self.find_answer(cell as u32, &given).map(|row| self.network.cells.rows[row as usize].place as usize);
+            places = place.map_or(0..0, |place| place..place + 1);
+        }
+        for place in places {
             let row = Word::small(self.network.cells.cells[cell].rows[place].into());
             self.toil()?;
             if self.admit(search, item, search.query.generator(item), row)

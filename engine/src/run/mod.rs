@@ -9,11 +9,13 @@ mod change;
 mod collect;
 mod eval;
 mod exec;
+mod failure;
 mod invoke;
 mod join;
 mod procedure;
 mod search;
 mod tabling;
 
+pub use failure::Failure;
 pub use invoke::Invocation;
 pub use search::{Search, Sink, Solutions, Window};

@@ -35,6 +35,19 @@ impl Session {
         })
     }
 
+    /// The answer of an action, or of a relation that has effects.
+    pub(super) fn call_clauses(&mut self, code: &Code, call: &Call, inputs: &[Word]) -> Fallible<Option<Words>> {
+        let outcome =
+            self.calling(code, call, inputs, |this| this.run_clauses(code, code.routine(call), inputs, None))?;
+        if outcome.is_none()
+            && matches!(call.target, Target::Relation(index, _) if code.program().relations[index].is_action)
+        {
+            let account = self.failure.take().inside(|| self.describe_call(code, call, inputs));
+            self.failure.explain(account);
+        }
+        Ok(outcome.map(|call| call.answer))
+    }
+
     /// The answers of a relation that uses `!`, `if` or `check`, but has no effects.
     pub(super) fn clause_answers(
         &mut self,
@@ -67,8 +80,14 @@ impl Session {
     pub(super) fn react(&mut self, code: &Code, reaction: usize, inputs: &[Word]) -> Fallible<bool> {
         let reaction = &code.reactions[reaction];
         let outcome = self.nested(|this| this.run_clauses(code, &reaction.routine, inputs, None));
-        let owner = |this: &Self| this.board.heap.excerpt(inputs[0]);
-        Ok(outcome.map_err(|fault| fault.inside(|| format!("in {}, for {}", reaction.title, owner(self))))?.is_some())
+        if matches!(outcome, Ok(Some(_))) {
+            return Ok(true);
+        }
+        let context = format!("in {}, for {}", reaction.title, self.board.heap.excerpt(inputs[0]));
+        outcome.map_err(|fault| fault.inside(|| context.clone()))?;
+        let account = self.failure.take().inside(|| context);
+        self.failure.explain(account);
+        Ok(false)
     }
 
     pub(super) fn builtin_procedure(
@@ -117,9 +136,7 @@ impl Session {
             let call =
                 Call { target: Target::Relation(relation, vec![true; arguments.len()].into()), inputs: Vec::new() };
             return match program.relations[relation].has_effects {
-                true => self.calling(code, &call, arguments, |this| {
-                    Ok(this.run_clauses(code, code.routine(&call), arguments, None)?.is_some())
-                }),
+                true => Ok(self.call_clauses(code, &call, arguments)?.is_some()),
                 false => self.holds(code, &call, arguments),
             };
         }

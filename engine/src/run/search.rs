@@ -213,7 +213,8 @@ impl Session {
         let mut left = Search { rule: search.rule, shadow: search.shadow, ..Search::new(search.query, Sink::Witness) };
         left.newest_first = search.newest_first;
         if fault.is_interruption()
-            || self.descend(code, &mut left, node.guard(step, search.query, &code.symbols))? != Flow::Go
+            || !self.is_forgiving
+                && self.descend(code, &mut left, node.guard(step, search.query, &code.symbols))? != Flow::Go
         {
             return Err(fault.at(search.query.items[step.item as usize].span));
         }

@@ -120,7 +120,7 @@ impl Session {
             this.stack.push(instance);
             this.launch(code, frame, instance)
         })?;
-        if succeeded { Ok(instance) } else { Err(self.failure()) }
+        if succeeded { Ok(instance) } else { Err(self.failure.take()) }
     }
 
     /// Destroys an instance.

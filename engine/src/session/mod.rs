@@ -1,5 +1,6 @@
 //! A session: one blackboard, run by one program. These files are the host's ways in.
 
+mod agenda;
 mod data;
 mod io;
 mod running;
@@ -7,19 +8,20 @@ mod snippet;
 
 use std::sync::Arc;
 
+pub use agenda::Activation;
 pub use data::{Loader, SlotView};
 pub use io::Remote;
 pub use running::{Outcome, RuleCost, Stop};
 use rustc_hash::FxHashSet;
 pub use snippet::Matches;
-use stagecue_dsl::{Source, Span};
+use stagecue_dsl::Source;
 
 use crate::board::{Board, Column, Word};
 use crate::compile::Code;
 use crate::error::Fallible;
 use crate::history::{Image, Journal};
 use crate::network::Network;
-use crate::run::Invocation;
+use crate::run::{Failure, Invocation};
 use crate::{Error, Program, limits};
 
 /// A blackboard, and the state of a program's rules on it. It is `Send`, and shares nothing but the program.
@@ -32,6 +34,8 @@ pub struct Session {
     pub(crate) network: Network,
     pub(crate) journal: Journal,
     pub(crate) global_object: u32,
+    /// The value of each of the program's defaults.
+    pub(crate) defaults: Vec<Word>,
 
     /// The frames of registers, and where the innermost begins.
     pub(crate) stack: Vec<Word>,
@@ -41,11 +45,13 @@ pub struct Session {
     pub(crate) searching: u32,
     /// Reads are being logged for a watcher.
     pub(crate) tracking: bool,
+    /// A condition that raises an error is taken as false.
+    pub(crate) is_forgiving: bool,
     /// Counts the candidates that searches have tried, as a measure of cost that is the same on every run.
     pub(crate) work: u64,
     pub(crate) spare: Vec<Vec<Word>>,
     pub(crate) open_calls: FxHashSet<u64>,
-    pub(crate) failed_at: Span,
+    pub(crate) failure: Failure,
     pub(crate) collect_at: usize,
 
     pub(crate) random: u64,
@@ -77,6 +83,8 @@ impl Session {
             journal: Journal::default(),
             global_object: symbols.schema.frames[symbols.schema.global as usize].name,
             program: program.clone(),
+            defaults: Vec::new(),
+            is_forgiving: false,
             stack: Vec::new(),
             base: 0,
             depth: 0,
@@ -85,7 +93,7 @@ impl Session {
             work: 0,
             spare: Vec::new(),
             open_calls: FxHashSet::default(),
-            failed_at: Span::default(),
+            failure: Failure::default(),
             collect_at: 0,
             random: 0,
             firings: 0,
@@ -111,6 +119,7 @@ impl Session {
                 true => Word::formula(index),
                 false => self.value(code, &default.routine, &[Word::UNKNOWN])?.unwrap_or(Word::UNKNOWN),
             };
+            self.defaults.push(value);
             if value.is_known() {
                 let frame = &code.symbols.schema.frames[default.frame as usize];
                 self.store(code, frame.name, Column::anywhere(default.slot), value, true);

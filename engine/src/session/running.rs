@@ -6,7 +6,7 @@ use stagecue_dsl::ir::Name;
 
 use crate::board::Words;
 use crate::compile::{Code, routine};
-use crate::error::{Fallible, Fault, undefined};
+use crate::error::{Fallible, undefined};
 use crate::{Error, Session, Value};
 
 /// How a run went.
@@ -100,7 +100,7 @@ impl Session {
             let arguments = arguments.iter().map(|value| this.board.heap.import(value)).collect::<Fallible<Words>>()?;
             match this.call_by_name(code, &action.into(), &arguments, false)? {
                 true => Ok(()),
-                false => Err(Fault::new(format!("`{action}` failed")).at(this.failed_at)),
+                false => Err(this.failure.take().prefixed(&format!("`{action}` failed: "))),
             }
         })
     }
