@@ -168,6 +168,7 @@ impl Session {
     ) -> Result<T, Error> {
         let code = self.program.code.clone();
         self.collect_if_due(&code);
+self.failure = Failure::default();
         let outer_turns = (self.invocations == 0).then(|| std::mem::take(&mut self.turns));
         let outcome = run(self, &code);
         self.turns = outer_turns.unwrap_or(self.turns);
