@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde_json::{Value as Json, json};
 use stagecue_engine::{Diagnostic, Label, Severity, Source};
 
@@ -27,13 +27,12 @@ pub fn report(diagnostics: &[Diagnostic]) {
 /// Text with colour codes, of bounded size however many diagnostics there are and however long their lines.
 pub fn render(diagnostics: &[Diagnostic]) -> String {
     let mut locator = Locator::default();
-    let mut text = String::new();
-    for (index, diagnostic) in diagnostics.iter().take(LISTED).enumerate() {
-        if (1..=SHOWN).contains(&index) {
-            text.push('\n');
-        }
-        text += &Renderer::styled().short_message(index >= SHOWN).render(&[group(diagnostic, &mut locator)]);
-        text.push('\n');
+    let shown: Vec<_> = diagnostics.iter().take(SHOWN).map(|diagnostic| in_full(diagnostic, &mut locator)).collect();
+    let mut text = shown.join("\n");
+    for diagnostic in diagnostics.iter().take(LISTED).skip(SHOWN) {
+        let place = diagnostic.labels.first().map(|label| locator.place(&label.source, label.range.start) + ": ");
+        let title = Renderer::styled().render(&[title(diagnostic)]);
+        text += &format!("{}{title}\n", place.unwrap_or_default());
     }
     if diagnostics.len() > LISTED {
         text += &format!("and {} more; `stagecue check --format json` lists them all\n", diagnostics.len() - LISTED);
@@ -41,30 +40,34 @@ pub fn render(diagnostics: &[Diagnostic]) -> String {
     text
 }
 
-fn group<'a>(diagnostic: &'a Diagnostic, locator: &mut Locator) -> Group<'a> {
+fn title(diagnostic: &Diagnostic) -> Group<'_> {
     let level = match diagnostic.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
     };
-    let labels = diagnostic.labels.iter().take(DETAILS).enumerate().flat_map(|(index, label)| {
-        excerpt(label, if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context }, locator)
-    });
-    let notes = diagnostic.notes.iter().take(DETAILS).map(|note| Level::NOTE.message(clip(note)));
-    Group::with_title(level.primary_title(clip(&diagnostic.message))).elements(labels).elements(notes)
+    Group::with_title(level.primary_title(clip(&diagnostic.message)))
 }
 
-/// The place, and the line on which the label starts. The renderer sees no more, since its cost grows with the source.
-fn excerpt<'a>(label: &'a Label, kind: AnnotationKind, locator: &mut Locator) -> [Element<'a>; 2] {
-    let text = &*label.source.text;
-    let start = text.floor_char_boundary(label.range.start as usize);
-    let shown = line_around(text, start);
-    let end = text.floor_char_boundary(label.range.end as usize).clamp(start, shown.end);
-    let (line, column) = locator.locate(&label.source, label.range.start);
-    let annotation = kind.span(start - shown.start..end - shown.start).label(clip(&label.text));
-    [
-        Origin::path(&*label.source.name).line(line).char_column(column).into(),
-        Snippet::source(&text[shown]).line_start(line).annotation(annotation).into(),
-    ]
+/// The renderer sees only the line on which each label starts, since its cost grows with the source.
+fn in_full(diagnostic: &Diagnostic, locator: &mut Locator) -> String {
+    let mut group = title(diagnostic);
+    let mut corrections = Vec::new();
+    for (index, Label { source, range, text: remark }) in diagnostic.labels.iter().take(DETAILS).enumerate() {
+        let start = source.text.floor_char_boundary(range.start as usize);
+        let shown = line_around(&source.text, start);
+        let end = source.text.floor_char_boundary(range.end as usize).clamp(start, shown.end);
+        let (line, column) = locator.locate(source, range.start);
+        let apparent_column = source.text[shown.start..start].chars().count() + 1;
+        corrections.push([apparent_column, column].map(|column| format!("{}:{line}:{column}", source.name)));
+        let kind = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
+        let annotation = kind.span(start - shown.start..end - shown.start).label(clip(remark));
+        let snippet = Snippet::source(&source.text[shown]).path(&*source.name).line_start(line);
+        group = group.element(snippet.annotation(annotation));
+    }
+    let notes = diagnostic.notes.iter().take(DETAILS).map(|note| Level::NOTE.message(clip(note)));
+    let text = Renderer::styled().render(&[group.elements(notes)]) + "\n";
+    // It counts columns from the start of what it sees, which in a very long line is not the start of the line.
+    corrections.iter().fold(text, |text, [apparent, real]| text.replacen(apparent, real, 1))
 }
 
 fn line_around(text: &str, at: usize) -> Range<usize> {
@@ -114,6 +117,12 @@ type Landmark = (usize, (usize, usize));
 
 impl Locator {
     const STRIDE: usize = 512;
+
+    /// `file:line:column`.
+    pub fn place(&mut self, source: &Source, offset: u32) -> String {
+        let (line, column) = self.locate(source, offset);
+        format!("{}:{line}:{column}", source.name)
+    }
 
     /// The line, and the column in characters, both from 1.
     pub fn locate(&mut self, source: &Source, offset: u32) -> (usize, usize) {

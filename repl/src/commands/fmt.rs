@@ -31,7 +31,10 @@ pub fn fmt(options: &FmtOptions) -> Result {
 
 /// Returns whether the file was laid out already. One that was, or that has an error, is not touched.
 fn format_file(formatter: &Formatter, path: &Path, source: &Source, only_checks: bool) -> Result<bool> {
-    let formatted = formatter.format(source).map_err(Failure::Load)?;
+    let mut formatted = formatter.format(source).map_err(Failure::Load)?;
+    if source.text.split_once('\n').is_some_and(|(first_line, _)| first_line.ends_with('\r')) {
+        formatted = formatted.lines().flat_map(|line| [line, "\r\n"]).collect();
+    }
     let is_tidy = formatted == *source.text;
     if only_checks && !is_tidy {
         console::print(format!("{} needs formatting\n", source.name));

@@ -1,5 +1,6 @@
 //! CSV and TSV.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use csv::{ReaderBuilder, StringRecord};
@@ -12,8 +13,8 @@ use crate::console::counted;
 use crate::failure::{Failure, Result};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
-/// How many bytes the sniffer sees.
-const SAMPLE: usize = 8 << 10;
+/// How many bytes decide the separator.
+const SAMPLE: usize = 32 << 10;
 /// How many rows may stand above the header.
 const LONGEST_TITLE: usize = 100;
 
@@ -29,7 +30,7 @@ pub struct Delimited {
 impl Delimited {
     /// Finds the separator and the header, and returns the names of the columns too.
     pub fn open(source: &Source, target: &Target<'_>, is_tsv: bool) -> Result<(Self, Vec<String>)> {
-        let separator = separator(&source.text).unwrap_or(if is_tsv { b'\t' } else { b',' });
+        let separator = separator(&source.text, target).unwrap_or(if is_tsv { b'\t' } else { b',' });
         let Some((header, cells)) = find_header(source, separator, target)? else {
             return Ok((Self { separator, header: None, is_named: Vec::new() }, Vec::new()));
         };
@@ -89,16 +90,27 @@ impl Delimited {
     }
 }
 
-/// The sniffer takes milliseconds to start, so it is asked only where there is a choice.
-fn separator(text: &str) -> Option<u8> {
-    let sample = &text.as_bytes()[..text.floor_char_boundary(SAMPLE)];
-    match SEPARATORS.into_iter().filter(|separator| sample.contains(separator)).collect::<Vec<_>>()[..] {
-        [] | [b','] => sample.contains(&b',').then_some(b','),
-        _ => {
-            let sniffed = csv_nose::Sniffer::new().sniff_bytes(sample).ok()?.dialect.delimiter;
-            SEPARATORS.contains(&sniffed).then_some(sniffed)
-        }
+/// The sniffer is misled by a title and takes milliseconds to start, so it sees the file from the line with the most
+/// slots in it, and only if that line leaves a choice.
+fn separator(text: &str, target: &Target<'_>) -> Option<u8> {
+    let text = &text[..text.floor_char_boundary(SAMPLE)];
+    let cells = |line| str::split(line, SEPARATORS.map(char::from)).map(|cell| cell.trim_matches('"'));
+    let lines = text.split(['\r', '\n']).filter(|line| !is_hint(line) && !cells(line).all(is_blank));
+    let named = |line: &_| Reverse(cells(*line).filter_map(|cell| target.slot(cell)).collect::<HashSet<_>>().len());
+    let header = lines.take(LONGEST_TITLE).min_by_key(named)?;
+    let possible: Vec<_> = SEPARATORS.into_iter().filter(|separator| header.as_bytes().contains(separator)).collect();
+    if possible.len() < 2 {
+        return possible.first().copied();
     }
+    // It cannot be told to leave spaces, slashes and the like out of its guesses, so they are hidden from it.
+    let is_shown = |byte: &u8| byte.is_ascii_alphanumeric() || b"\r\n\".-".contains(byte) || possible.contains(byte);
+    let sample: Vec<_> = text[text.find(header)?..].bytes().filter(is_shown).collect();
+    Some(csv_nose::Sniffer::new().sniff_bytes(&sample).ok()?.dialect.delimiter)
+}
+
+/// Excel's `sep=;` on a line of its own.
+fn is_hint(line: &str) -> bool {
+    line.starts_with("sep=") && line.len() <= "sep=;".len()
 }
 
 /// The first row that names one of the frame's slots, else the first that is not empty.
@@ -159,7 +171,7 @@ impl<'a> Reader<'a> {
                 let message = format!("row {} has a quote that is never closed", row.number);
                 return Err(row.fault(self.source, message, "the rest of the file would be one cell"));
             }
-            if !self.record.iter().all(is_blank) {
+            if !self.record.iter().all(is_blank) && (row.number > 1 || !is_hint(self.record.as_slice())) {
                 return Ok(Some(row));
             }
         }

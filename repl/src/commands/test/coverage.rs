@@ -31,9 +31,8 @@ impl Coverage {
         for (name, rule) in &program.rules {
             let Some(key) = key(name) else { continue };
             self.rules.entry(key).or_insert_with(|| {
-                let source = &program.sources[rule.span.file as usize];
-                let (line, column) = locator.locate(source, rule.span.start);
-                Rule { place: format!("{}:{line}:{column}", source.name), has_fired: false }
+                let place = locator.place(&program.sources[rule.span.file as usize], rule.span.start);
+                Rule { place, has_fired: false }
             });
         }
         for key in session.profile().iter().filter(|cost| cost.firings > 0).filter_map(|cost| key(&cost.rule)) {
