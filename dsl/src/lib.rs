@@ -98,24 +98,29 @@ impl Checked {
 
     /// Reads directives, with or without a last full stop.
     pub fn directives(&self, source: Source) -> Result<Snippet, Vec<Diagnostic>> {
-        self.snippet(source, Reading::Directives)
+        self.snippet(source, Reading::Directives, &[])
     }
 
     /// Reads conditions, with or without a last full stop.
     pub fn conditions(&self, source: Source) -> Result<Snippet, Vec<Diagnostic>> {
-        self.snippet(source, Reading::Conditions)
+        self.query(source, &[])
+    }
+
+    /// Reads conditions in which these variables are already bound. They come first in the body's variables.
+    pub fn query(&self, source: Source, given: &[&str]) -> Result<Snippet, Vec<Diagnostic>> {
+        self.snippet(source, Reading::Conditions, given)
     }
 
     /// Reads facts, `instance` sentences and `do` sentences as directives.
     pub fn sentences(&self, source: Source) -> Result<Snippet, Vec<Diagnostic>> {
-        self.snippet(source, Reading::Sentences)
+        self.snippet(source, Reading::Sentences, &[])
     }
 
-    fn snippet(&self, source: Source, reading: Reading) -> Result<Snippet, Vec<Diagnostic>> {
+    fn snippet(&self, source: Source, reading: Reading, given: &[&str]) -> Result<Snippet, Vec<Diagnostic>> {
         let sources = &self.program.sources;
         let mut faults = Vec::new();
-        let body = link::snippet(&source.text, sources.len() as u32, reading, &self.symbols, &mut faults);
-        check::snippet(&body, reading, &self.program, &mut faults);
+        let body = link::snippet(&source.text, sources.len() as u32, reading, given, &self.symbols, &mut faults);
+        check::snippet(&body, reading, given.len(), &self.program, &mut faults);
         if faults.is_empty() {
             return Ok(Snippet { source, body });
         }

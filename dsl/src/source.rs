@@ -22,6 +22,18 @@ impl Source {
     }
 }
 
+impl From<&str> for Source {
+    fn from(text: &str) -> Self {
+        Self::new("<text>", text)
+    }
+}
+
+impl From<String> for Source {
+    fn from(text: String) -> Self {
+        text.as_str().into()
+    }
+}
+
 /// A range of bytes in one of a program's sources.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {

@@ -71,9 +71,12 @@ pub fn program(program: &Program, faults: &mut Vec<Fault>) {
     checker.calls();
 }
 
-pub fn snippet(body: &Body, program: &Program, faults: &mut Vec<Fault>) {
+/// The first `given` variables start bound.
+pub fn snippet(body: &Body, given: usize, program: &Program, faults: &mut Vec<Fault>) {
     let mut checker = Checker::new(program, faults);
-    checker.body(body);
+    checker.start(&body.variables, body.span);
+    (0..given as u32).for_each(|variable| checker.bind(Var(variable)));
+    checker.goals(&body.goals);
     checker.calls();
 }
 

@@ -22,8 +22,8 @@ pub fn program(program: &mut Program, symbols: &Symbols, faults: &mut Vec<Fault>
     defaults::program(program, faults);
 }
 
-pub fn snippet(body: &Body, reading: Reading, program: &Program, faults: &mut Vec<Fault>) {
-    bindings::snippet(body, program, faults);
+pub fn snippet(body: &Body, reading: Reading, given: usize, program: &Program, faults: &mut Vec<Fault>) {
+    bindings::snippet(body, given, program, faults);
     effects::snippet(body, reading, program, faults);
 }
 
