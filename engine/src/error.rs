@@ -14,6 +14,14 @@ pub enum Error {
     /// The host asked for something impossible. Returned to a rule by host code, it becomes [`Error::Run`].
     #[error("{0}")]
     Invalid(String),
+    /// Rust data and the rules' values do not fit each other.
+    #[error("{}{message}", if path.is_empty() { String::new() } else { format!("`{path}`: ") })]
+    Mismatch {
+        /// The fields and positions that lead to the place, as in `lines.0.price`.
+        path: String,
+        /// What is wrong there.
+        message: String,
+    },
     /// A constraint refused the host's write. Returned by a host procedure, it makes the directive fail.
     #[error("the directive failed")]
     Failed,

@@ -4,6 +4,8 @@
 pub const CALL_DEPTH: usize = 100_000;
 /// Lists and terms inside one another.
 pub const VALUE_DEPTH: u32 = 1_000;
+/// Rust structs, sequences and options inside one another, whose serde code runs on the host's stack.
+pub const STRUCT_DEPTH: u32 = 256;
 /// The items of a list or a term, those of inner ones included.
 pub const VALUE_SIZE: usize = 10_000_000;
 /// The bytes of one text.

@@ -74,8 +74,8 @@ pub struct Builder {
 
 impl Builder {
     /// Adds a file.
-    pub fn source(mut self, source: Source) -> Self {
-        self.sources.push(source);
+    pub fn source(mut self, source: impl Into<Source>) -> Self {
+        self.sources.push(source.into());
         self
     }
 

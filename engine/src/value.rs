@@ -4,8 +4,6 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use serde::ser::{Serialize, Serializer};
-
 use crate::board::Number;
 
 /// A value of the rule language. `1` equals `1.0`.
@@ -127,19 +125,6 @@ impl fmt::Display for Value {
     }
 }
 
-impl Serialize for Value {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Unknown => serializer.serialize_none(),
-            Self::Int(int) => serializer.serialize_i64(*int),
-            Self::Float(float) => serializer.serialize_f64(*float),
-            Self::Name(name) => serializer.serialize_str(name),
-            Self::List(items) => serializer.collect_seq(items),
-            Self::Instance { .. } | Self::Term(..) => serializer.collect_str(self),
-        }
-    }
-}
-
 macro_rules! conversions {
     ($($from:ty => $make:expr,)*) => {$(
         impl From<$from> for Value {
@@ -156,6 +141,7 @@ conversions! {
     u32 => |int| Self::Int(i64::from(int)),
     usize => |int| i64::try_from(int).map_or(Self::Float(int as f64), Self::Int),
     f64 => Self::Float,
+    bool => |truth| Self::from(if truth { "true" } else { "false" }),
     &str => |text| Self::Name(Arc::from(text)),
     String => |text| Self::Name(Arc::from(text)),
     Arc<str> => Self::Name,

@@ -16,12 +16,18 @@ pub enum Reading {
     Sentences,
 }
 
-pub fn snippet(text: &str, file: u32, reading: Reading, given: &[&str], symbols: &Symbols, faults: &mut Vec<Fault>) -> Body {
+pub fn snippet(
+    text: &str,
+    file: u32,
+    reading: Reading,
+    given: &[&str],
+    symbols: &Symbols,
+    faults: &mut Vec<Fault>,
+) -> Body {
     let scan = Scan::of(text);
     let mut notes = Notes::default();
     let variables = given.iter().map(|&name| name.into()).collect();
-    let mut body =
-        Body { variables, goals: Vec::new(), span: Span { file, start: 0, end: text.len() as u32 } };
+    let mut body = Body { variables, goals: Vec::new(), span: Span { file, start: 0, end: text.len() as u32 } };
     if scan.sentences.is_empty() && reading == Reading::Conditions {
         faults.push(Fault::new(body.span, "expected a condition, but there is no text"));
     }

@@ -127,7 +127,7 @@ impl Session {
     fn run_statement(&mut self, code: &Code, statement: &StatementKind, call: &mut Activation) -> Fallible<bool> {
         match statement {
             StatementKind::Update { owner, slot: SlotName::Fixed(column), update, value } => {
-                self.update(code, owner, *column, *update, value)
+                self.update_slot(code, owner, *column, *update, value)
             }
             StatementKind::Remember { table, arguments, concluded } => {
                 let tuple = self.eval_all(code, arguments)?;
@@ -159,7 +159,7 @@ impl Session {
                 let name = slot.as_object().filter(|_| self.board.heap.text(slot).is_some());
                 let name = name
                     .ok_or_else(|| Fault::new(format!("a slot is a name, not {}", self.board.heap.describe(slot))))?;
-                return self.update(code, owner, Column::anywhere(name), *update, value);
+                return self.update_slot(code, owner, Column::anywhere(name), *update, value);
             }
             StatementKind::Create(creation) => return self.run_creation(code, creation),
             StatementKind::Destroy(instance) => {
@@ -284,7 +284,14 @@ impl Session {
     }
 
     #[inline]
-    fn update(&mut self, code: &Code, owner: &Expr, column: Column, update: Update, operand: &Expr) -> Fallible<bool> {
+    fn update_slot(
+        &mut self,
+        code: &Code,
+        owner: &Expr,
+        column: Column,
+        update: Update,
+        operand: &Expr,
+    ) -> Fallible<bool> {
         let (target, value) = (self.eval(code, owner)?, self.eval(code, operand)?);
         let value = match update {
             Update::Becomes => value,

@@ -83,7 +83,7 @@ impl Session {
                 }
             }
             self.collect_if_due(code);
-            let (rule, turn) = match self.select(code, set, invocation) {
+            let (rule, turn) = match self.select_rule(code, set, invocation) {
                 Ok(Ok(_)) if budget == 0 => return Ok(Stop::Budget),
                 Ok(Ok(selected)) => selected,
                 Ok(Err(stop)) => return Ok(stop),
@@ -110,7 +110,12 @@ impl Session {
 
     /// The rule to fire, with its place in the present order; or why there is none.
     #[inline]
-    fn select(&mut self, code: &Code, set: &Ruleset, invocation: &Invocation) -> Fallible<Result<(u32, usize), Stop>> {
+    fn select_rule(
+        &mut self,
+        code: &Code,
+        set: &Ruleset,
+        invocation: &Invocation,
+    ) -> Fallible<Result<(u32, usize), Stop>> {
         self.flush(code);
         if let Some(test) = set.terminate
             && self.network.rules[test as usize].is_awake

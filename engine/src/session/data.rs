@@ -61,7 +61,10 @@ impl Loader<'_> {
 
 impl Session {
     /// What a read of a slot gives. A slot without a value is [`Value::Unknown`].
+    ///
+    /// Here and in [`set`](Self::set) and [`create`](Self::create), a slot that the program never mentions is an error.
     pub fn get(&mut self, owner: &Value, slot: &str) -> Result<Value, Error> {
+        self.check_slot(owner, slot)?;
         self.enter(None, |this, code| {
             let (owner, column) = (this.board.heap.import(owner)?, this.column(slot)?);
             this.slot_value(code, owner, column).map(|value| this.board.heap.export(value))
@@ -70,6 +73,7 @@ impl Session {
 
     /// Writes a slot of an instance or a frame, as `becomes` does. A refusal by a constraint is [`Error::Failed`].
     pub fn set(&mut self, owner: &Value, slot: &str, value: impl Into<Value>) -> Result<(), Error> {
+        self.check_slot(owner, slot)?;
         let is_done = self.enter(None, |this, code| {
             let (owner, column) = (this.board.heap.import(owner)?, this.column(slot)?);
             let value = this.board.heap.import(&value.into())?;
@@ -97,10 +101,22 @@ impl Session {
 
     /// Makes an instance, with a name or without, and runs its launches.
     pub fn create(&mut self, frame: &str, name: Option<&str>, slots: &[(&str, Value)]) -> Result<Value, Error> {
+        self.create_from(frame, name, slots)
+    }
+
+    pub(crate) fn create_from(
+        &mut self,
+        frame: &str,
+        name: Option<&str>,
+        slots: &[(impl AsRef<str>, Value)],
+    ) -> Result<Value, Error> {
         self.enter(None, |this, code| {
             let frame = this.board.heap.name(frame).and_then(|name| this.frame_named(code, name))?;
             let name = name.map(|name| this.board.heap.name(name)).transpose()?;
-            let columns = slots.iter().map(|(slot, _)| this.column(slot)).collect::<Fallible<Vec<_>>>()?;
+            let columns = slots
+                .iter()
+                .map(|(slot, _)| this.new_column(code, frame, slot.as_ref()))
+                .collect::<Fallible<Vec<_>>>()?;
             let values = this.import_all(slots.iter().map(|(_, value)| value))?;
             this.create_and_launch(code, frame, name, &columns, &values)
                 .map(|instance| this.board.heap.export(instance))

@@ -3,6 +3,8 @@
 mod agenda;
 mod data;
 mod io;
+mod names;
+mod query;
 mod running;
 mod snippet;
 
@@ -11,6 +13,7 @@ use std::sync::Arc;
 pub use agenda::Activation;
 pub use data::{Loader, SlotView};
 pub use io::Remote;
+pub use query::Query;
 pub use running::{Outcome, RuleCost, Stop};
 use rustc_hash::FxHashSet;
 pub use snippet::Matches;
@@ -168,7 +171,7 @@ impl Session {
     ) -> Result<T, Error> {
         let code = self.program.code.clone();
         self.collect_if_due(&code);
-self.failure = Failure::default();
+        self.failure = Failure::default();
         let outer_turns = (self.invocations == 0).then(|| std::mem::take(&mut self.turns));
         let outcome = run(self, &code);
         self.turns = outer_turns.unwrap_or(self.turns);

@@ -3,6 +3,7 @@
 use stagecue_dsl::Source;
 use stagecue_dsl::ir::{self, Name, Node};
 
+use crate::compile::form::Branch;
 use crate::compile::{Code, Locals, instance_literal, routine, spelled};
 use crate::error::Fallible;
 use crate::{Error, Session, Value};
@@ -15,6 +16,9 @@ pub struct Matches {
     /// For each match, the value of each variable.
     pub rows: Vec<Vec<Value>>,
 }
+
+/// Compiled conditions, the size of their frame, and the variable that each result is.
+pub(super) type Question = (Branch, u32, Vec<ir::Var>);
 
 impl Session {
     /// Runs directives, such as `remember that edge(a, b) and invoke ruleset paths`.
@@ -44,19 +48,30 @@ impl Session {
     ) -> Result<Matches, Error> {
         self.with_locals(body, source, |this, code, locals| {
             let variables: Vec<_> = given.iter().map(|(var, _)| *var).collect();
-            let (branch, size, shown) = routine::question(&code.symbols, locals, body, &variables);
-            this.in_frame(size, |this| {
-                for (reg, (_, value)) in (0..).zip(given) {
-                    let value = this.board.heap.import(value)?;
-                    this.set_reg(reg, value);
-                }
-                let matches = this.solutions(code, &branch, most, false)?;
-                Ok(Matches {
-                    variables: shown.iter().map(|var| body.variables[var.0 as usize].clone()).collect(),
-                    rows: (0..matches.count.min(most))
-                        .map(|index| this.board.heap.export_all(matches.results(index)))
-                        .collect(),
-                })
+            let question = routine::question(&code.symbols, locals, body, &variables);
+            this.matches_for(code, body, &question, given.iter().map(|(_, value)| value), most)
+        })
+    }
+
+    pub(super) fn matches_for<'v>(
+        &mut self,
+        code: &Code,
+        body: &ir::Body,
+        (branch, size, shown): &Question,
+        given: impl Iterator<Item = &'v Value>,
+        most: usize,
+    ) -> Fallible<Matches> {
+        self.in_frame(*size, |this| {
+            for (reg, value) in (0..).zip(given) {
+                let value = this.board.heap.import(value)?;
+                this.set_reg(reg, value);
+            }
+            let matches = this.solutions(code, branch, most, false)?;
+            Ok(Matches {
+                variables: shown.iter().map(|var| body.variables[var.0 as usize].clone()).collect(),
+                rows: (0..matches.count.min(most))
+                    .map(|index| this.board.heap.export_all(matches.results(index)))
+                    .collect(),
             })
         })
     }
