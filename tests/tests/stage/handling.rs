@@ -90,6 +90,15 @@ fn a_glass_is_held_steady_for_a_whole_walk_while_the_other_arm_swings() {
 }
 
 #[test]
+fn an_arm_stays_held_while_the_task_that_wants_it_waits_for_another_limb() {
+    let script = "script(2, time(100), action(john, a_t, [[head], 1, 40])),
+        script(3, time(101), action(john, signal_t, [[head, r_arm], attr(accepts, [holding])])) .";
+    let mut play = holding(script).to(139);
+    play.expect("john's r_arm is st(holding, T) and T is a hold_t");
+    assert_eq!(play.to(150).starts("signal_t"), [140]);
+}
+
+#[test]
 fn a_put_fails_unless_the_hand_is_holding() {
     let play = at_the_table("script(1, time(0), action(john, put_t, [near, r_arm])) .").to(5);
     assert_eq!((play.noted("put_t fails: there is nothing in the hand"), play.steps("").len()), (0, 0));

@@ -471,7 +471,8 @@ fn callbacks(board: &mut Board, processes: &[Process]) -> Verdict {
             && list.iter().enumerate().all(|(index, id)| !list[..index].contains(id))
             && listed.is_sorted_by_key(|other| -other.rank);
         require!(is_sound, "the callback list of {} is {list:?}", process.id);
-        let has_requester = processes.iter().any(|other| other.is_waiting && other.rank > process.rank);
+        let has_requester =
+            processes.iter().any(|other| (other.is_waiting || other.source == "special") && other.rank > process.rank);
         require!(
             has_requester || board.is(&process.id, "interrupt_requested", "no"),
             "nobody wants to interrupt {}",

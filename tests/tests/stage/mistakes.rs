@@ -28,6 +28,12 @@ fn what_the_text_alone_shows_is_refused_at_load() {
         ("script(1, time(1), dance(john)) .", "an entry's command is"),
         ("script(1, event clause(jon, posture(sit)), action(john, sit, [])) .", "`jon`"),
         ("frame x_t is a kind of task ; default resource_list is [left_arm] .", "no limb `left_arm`"),
+        ("script(1, time(1), create(ann, customer, [attr(color, red)])) .", "no slot `color`; did you mean `colour`?"),
+        ("relation my_t(A, T) if send(A, T, cmd1(nod), {attr(glass_a, volmue, 1)}) .", "did you mean `volume`?"),
+        ("relation my_t(A, T, _) if send(A, T, cmd1(nod), {}) .", "its arguments must be (Agent, Instance)"),
+        ("rule r if the A performs drnk_i using I then done(I) .", "did you mean `drink_i`?"),
+        ("candidate(john, my_t) .", "candidate(Agent, Source, Goal)"),
+        ("script(1, time(1), create(table, customer, [])) .", "`table` is the name of a frame"),
         ("frame x_t is a kind of task ; default category is urgent .", "no category `urgent`"),
         ("frame x_t is a kind of task ; default fork_task is hodl_t .", "did you mean `hold_t`?"),
         (

@@ -247,6 +247,12 @@ fn nothing_starts_during_a_special_action() {
 }
 
 #[test]
+fn a_signal_on_other_limbs_gives_way_to_a_special_action_at_the_end_of_its_step() {
+    let play = contest(&[(0, "script", "[signal_t, [l_arm], 2]"), (1, "special", "[a_t, [head], 3]")]).to(60);
+    assert_eq!(play.starts("signal_t"), [0, 31]);
+}
+
+#[test]
 fn each_source_times_out_in_its_own_time_and_what_times_out_never_moves() {
     let play = contest(&[
         (0, "script", "[a_t, [head], 40]"),

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::ops::Range;
+use std::thread;
 
 use crate::play::Play;
 
@@ -81,15 +82,20 @@ fn script(seed: u64) -> String {
 }
 
 /// The invariants hold throughout, and every entry comes to an end.
-fn play_scripts(seeds: Range<u64>) {
-    for seed in seeds {
-        println!("seed {seed}");
-        let mut play = Play::prepared(&script(seed), |session| session.set_seed(seed)).to(LAST_ENTRY as i64);
-        while !play.session.instances("cue").is_empty() {
-            assert!(play.frame() < 12_000, "seed {seed}: the script never ends\n{}", script(seed));
-            play.tick();
-        }
+fn play_script(seed: u64) {
+    let mut play = Play::prepared(&script(seed), |session| session.set_seed(seed)).to(LAST_ENTRY as i64);
+    while !play.session.instances("cue").is_empty() {
+        assert!(play.frame() < 12_000, "the script never ends\n{}", script(seed));
+        play.tick();
     }
+}
+
+fn play_scripts(seeds: Range<u64>) {
+    let fails = |&seed: &u64| {
+        let thread = thread::Builder::new().name(format!("seed {seed}"));
+        thread.spawn(move || play_script(seed)).unwrap().join().is_err()
+    };
+    assert_eq!(seeds.filter(fails).collect::<Vec<_>>(), [0; 0]);
 }
 
 #[test]
