@@ -53,6 +53,12 @@ impl Trace {
         self
     }
 
+    /// From now on, lets the host put its own events into words. Where it gives none, they are listed by field.
+    pub fn phrase(&self, words: Phrasing) -> &Self {
+        self.story().phrasing = Some(words);
+        self
+    }
+
     /// From now on, gives the program's output exactly as printed, without indentation or `>`.
     pub fn leave_output_unmarked(&self) -> &Self {
         self.story().is_output_unmarked = true;
@@ -90,6 +96,8 @@ impl fmt::Display for Trace {
 /// Firings nest without bound, and indentation must not make the text quadratic.
 const DEEPEST_INDENT: usize = 40;
 
+/// Given the kind of a host's event, and its fields.
+type Phrasing = fn(&str, &[(Name, Value)]) -> Option<String>;
 type Filter = Box<dyn Fn(&Event) -> bool + Send>;
 
 /// A firing in progress.
@@ -106,9 +114,12 @@ struct Story {
     text: String,
     only: Option<Vec<Name>>,
     hidden: Vec<Filter>,
+    phrasing: Option<Phrasing>,
     is_output_unmarked: bool,
     unfinished_output: String,
     firings: Vec<Firing>,
+    /// The question that was just answered. The write of its global would only repeat the answer.
+    answered: Option<Name>,
     frame: Option<Value>,
     /// A frame gets its heading only once there is something to put under it.
     is_frame_headed: bool,
@@ -123,7 +134,7 @@ impl Story {
                 let is_in_view = self.admits(ruleset);
                 let is_shown = is_in_view && (self.only.is_some() || !is_hidden);
                 if is_shown {
-                    self.line(format_args!("[{ruleset}] {rule}{}", Pairs(bindings.iter())));
+                    self.line(format_args!("[{ruleset}] {rule}{}", Pairs(bindings)));
                 }
                 self.firings.push(Firing { is_in_view, depth: around.depth + usize::from(is_shown) });
             }
@@ -135,8 +146,10 @@ impl Story {
             _ if is_hidden => {}
             Event::Output { text } => self.output(text),
             Event::Host { kind, fields } if around.is_in_view || self.admits(kind) => {
-                let fields = fields.iter().filter(|(name, _)| &**name != "frame");
-                self.line(format_args!("{kind}{}", Pairs(fields)));
+                match self.phrasing.and_then(|phrase| phrase(kind, fields)) {
+                    Some(words) => self.line(format_args!("{kind}: {words}")),
+                    None => self.line(format_args!("{kind}{}", Pairs(fields))),
+                }
             }
             Event::Note { values } if around.is_in_view || self.admits("note") => {
                 let words: Vec<_> = values.iter().map(Value::to_string).collect();
@@ -148,21 +161,26 @@ impl Story {
     }
 
     fn change(&mut self, event: &Event) {
+        let answered = self.answered.take();
         match event {
+            Event::Write { slot, .. } if answered.as_ref() == Some(slot) => {}
             Event::Write { owner, slot, from, to } if owner.as_name() == Some(ir::GLOBAL) => {
                 self.line(format_args!("{slot}: {from} -> {to}"));
             }
             Event::Write { owner, slot, from, to } => self.line(format_args!("{owner}'s {slot}: {from} -> {to}")),
             Event::Create { instance: Value::Name(name), frame, slots } => {
-                self.line(format_args!("new {frame} {name}{}", Pairs(slots.iter())));
+                self.line(format_args!("new {frame} {name}{}", Pairs(slots)));
             }
-            Event::Create { instance, slots, .. } => self.line(format_args!("new {instance}{}", Pairs(slots.iter()))),
+            Event::Create { instance, slots, .. } => self.line(format_args!("new {instance}{}", Pairs(slots))),
             Event::Destroy { instance } => self.line(format_args!("destroy {instance}")),
             Event::Remember { fact, concluded: true } => self.line(format_args!("conclude {fact}")),
             Event::Remember { fact, .. } => self.line(format_args!("remember {fact}")),
             Event::Forget { fact, unsupported: true } => self.line(format_args!("forget {fact} (no longer supported)")),
             Event::Forget { fact, .. } => self.line(format_args!("forget {fact}")),
-            Event::Answer { question, value } => self.line(format_args!("answer {question} = {value}")),
+            Event::Answer { question, value } => {
+                self.answered = Some(question.clone());
+                self.line(format_args!("answer {question} = {value}"));
+            }
             Event::Misfire { rule } => self.line(format_args!("{rule} misfires")),
             Event::Restart => self.line(format_args!("restart")),
             Event::Fire { .. } | Event::Fired | Event::Output { .. } | Event::Note { .. } | Event::Host { .. } => {}
@@ -224,11 +242,11 @@ impl Write for OneLine<'_> {
 }
 
 /// `: a = 1, b = 2`, or nothing.
-struct Pairs<I>(I);
+struct Pairs<'a>(&'a [(Name, Value)]);
 
-impl<'a, I: Iterator<Item = &'a (Name, Value)> + Clone> fmt::Display for Pairs<I> {
+impl fmt::Display for Pairs<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut pairs = self.0.clone().enumerate();
+        let mut pairs = self.0.iter().enumerate();
         pairs
             .try_for_each(|(index, (name, value))| write!(f, "{} {name} = {value}", if index == 0 { ':' } else { ',' }))
     }

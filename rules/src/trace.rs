@@ -16,9 +16,20 @@ const TELLING_SLOTS: [&str; 8] = ["volume", "condition", "posture", "place", "ho
 pub fn trace(session: &mut Session) -> Trace {
     let trace = Trace::attach(session);
     if uses_stage(session.program()) {
-        trace.hide(is_bookkeeping(session.program()));
+        trace.hide(is_bookkeeping(session.program())).phrase(phrase_step);
     }
     trace
+}
+
+/// `john's pick_up_t sends pick_up(r_arm, tall_glass) on [r_arm] until 12`.
+fn phrase_step(kind: &str, fields: &[(Name, Value)]) -> Option<String> {
+    let field = |wanted| fields.iter().find(|(name, _)| kind == "step" && &**name == wanted).map(|(_, value)| value);
+    let motion = match (field("command")?, field("arguments")?.as_list()?) {
+        (command, []) => command.clone(),
+        (command, arguments) => Value::Term(command.as_name()?.into(), arguments.into()),
+    };
+    let (agent, task, limbs, until) = (field("agent")?, field("task")?, field("limbs")?, field("until")?);
+    Some(format!("{agent}'s {task} sends {motion} on {limbs} until {until}"))
 }
 
 /// A test for the events that only the controller cares about: its dispatch, its records, its facts and its slots.
