@@ -1,5 +1,6 @@
 //! What the command line accepts.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -104,6 +105,18 @@ pub struct RunOptions {
     /// Report firings, time, memory and the costliest rules
     #[arg(long, help_heading = "Output")]
     pub stats: bool,
+    /// Play this many frames, at 30 a second [default: 900]
+    #[arg(long, value_name = "N", help_heading = "Stage")]
+    pub frames: Option<u64>,
+    /// Export the motion as a page (.html), a scene (.glb), or a file for each agent (.bvh)
+    #[arg(long, value_name = "FILE", help_heading = "Stage")]
+    pub out: Vec<PathBuf>,
+    /// Export only these frames; either end may be left out
+    #[arg(long, value_name = "FIRST..LAST", value_parser = frame_range, requires = "out", help_heading = "Stage")]
+    pub out_frames: Option<Range<u64>>,
+    /// Export only these agents, and the props and furniture near them
+    #[arg(long, value_name = "NAME,NAME", value_delimiter = ',', requires = "out", help_heading = "Stage")]
+    pub out_agents: Vec<String>,
 }
 
 #[derive(Args)]
@@ -159,6 +172,13 @@ pub struct ReplOptions {
     pub files: Vec<PathBuf>,
     #[command(flatten)]
     pub inputs: Inputs,
+}
+
+fn frame_range(text: &str) -> Result<Range<u64>, &'static str> {
+    let end = |text: &str, default| if text.is_empty() { Some(default) } else { text.parse::<u64>().ok() };
+    let ends = text.split_once("..").and_then(|(first, last)| end(first, 0).zip(end(last, u64::MAX)));
+    let range = ends.filter(|(first, last)| first <= last).map(|(first, last)| first..last.saturating_add(1));
+    range.ok_or("expected the first frame and the last, such as 300..599")
 }
 
 /// `NAME=VALUE`.

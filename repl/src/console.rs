@@ -6,17 +6,23 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use anstream::{AutoStream, ColorChoice};
+use indicatif::{ProgressBar, WeakProgressBar};
 
 static OUTPUT: LazyLock<Mutex<BufWriter<Stdout>>> = LazyLock::new(|| {
     let capacity = if io::stdout().is_terminal() { 0 } else { 32 << 10 };
     Mutex::new(BufWriter::with_capacity(capacity, io::stdout()))
 });
 
+static PROGRESS: Mutex<Option<WeakProgressBar>> = Mutex::new(None);
 static OUTLIVES_PIPE: AtomicBool = AtomicBool::new(false);
 
 /// Writes to standard output. If its reader has gone, the process ends quietly.
 pub fn print(text: impl AsRef<[u8]>) {
-    with_output(|output| output.write_all(text.as_ref()));
+    let write = || with_output(|output| output.write_all(text.as_ref()));
+    match PROGRESS.lock().unwrap_or_else(PoisonError::into_inner).as_ref().and_then(WeakProgressBar::upgrade) {
+        Some(bar) => bar.suspend(write),
+        None => write(),
+    }
 }
 
 pub fn flush() {
@@ -33,6 +39,13 @@ pub fn tell(text: impl AsRef<str>) {
 /// Whether standard output should be in colour. It heeds `NO_COLOR`.
 pub fn is_coloured() -> bool {
     AutoStream::choice(&io::stdout()) != ColorChoice::Never
+}
+
+/// Keeps a progress bar from being drawn over what the program prints on the same terminal.
+pub fn keep_below(bar: &ProgressBar) {
+    if io::stdout().is_terminal() {
+        *PROGRESS.lock().unwrap_or_else(PoisonError::into_inner) = Some(bar.downgrade());
+    }
 }
 
 /// Makes a closed pipe discard output instead, for a command that has files to write or a verdict to give.

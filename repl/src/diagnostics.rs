@@ -35,7 +35,7 @@ pub fn render(diagnostics: &[Diagnostic]) -> String {
         text += &format!("{}{title}\n", place.unwrap_or_default());
     }
     if diagnostics.len() > LISTED {
-        text += &format!("and {} more; `stagecue check --format json` lists them all\n", diagnostics.len() - LISTED);
+        text += &format!("and {} more; `stagecue check --format json` lists them\n", diagnostics.len() - LISTED);
     }
     text
 }

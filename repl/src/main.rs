@@ -9,11 +9,13 @@ mod console;
 mod data;
 mod diagnostics;
 mod difference;
+mod export;
 mod failure;
 mod files;
 mod project;
 mod questions;
 mod script;
+mod stage;
 mod stats;
 
 use std::process::ExitCode;
@@ -42,9 +44,8 @@ fn dispatch(command: Command) -> Result {
         Command::Check(options) => commands::check(&options),
         Command::Test(options) => commands::test(&options),
         Command::Fmt(options) => commands::fmt(&options),
-        Command::Example { .. } | Command::Repl(_) | Command::Lsp => {
-            Err(Failure::usage("this command is not built yet"))
-        }
+        Command::Example { name } => commands::example(name.as_deref()),
+        Command::Repl(_) | Command::Lsp => Err(Failure::usage("this command is not built yet")),
         Command::Completions { shell } => {
             commands::completions(shell);
             Ok(())

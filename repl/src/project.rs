@@ -36,6 +36,10 @@ impl Project {
         let builder = inputs.set.iter().fold(builder, |builder, set| builder.global(&set.name));
         let data = inputs.load.iter().map(|load| DataFile::read(&load.name, Path::new(&load.value)));
         let (program, tables) = data::compile(builder, data.collect::<Result<_>>()?)?;
+        let mistakes = stagecue_rules::check_scene(program.checked());
+        if !mistakes.is_empty() {
+            return Err(Failure::Load(mistakes));
+        }
         let project = Self { program, tables, inputs: inputs.clone() };
         inputs.set.iter().try_for_each(|set| project.check_global(&set.name))?;
         project.given_answers()?;
@@ -80,7 +84,7 @@ impl Project {
 
     /// Whether it is left to the command to run the rules, once the directives have run.
     pub fn runs_all_rules(&self, session: &Session) -> bool {
-        !session.has_invoked()
+        !session.has_invoked() && !stagecue_rules::uses_stage(&self.program)
     }
 
     /// A misspelt `--set` would otherwise make a new global that nothing reads.
@@ -109,7 +113,7 @@ impl Project {
 
 /// These sources, with the built-in libraries, the procedures for tests, and files on disk for `use`.
 pub fn builder(sources: Vec<Source>) -> Builder {
-    let builder = script::register(Program::builder()).reader(reader(&sources));
+    let builder = script::register(stagecue_rules::with_stage(Program::builder())).reader(reader(&sources));
     let mut seen = HashSet::new();
     sources.into_iter().filter(|source| seen.insert(identity(source))).fold(builder, Builder::source)
 }

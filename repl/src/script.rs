@@ -3,14 +3,25 @@
 use stagecue_engine::{Builder, Error, Session, Trace, Value};
 
 use crate::questions::Answers;
+use crate::stage;
 
 pub fn register(builder: Builder) -> Builder {
-    builder.procedure("answer", 1, answer).procedure("trace_only", 1, trace_only)
+    builder.procedure("answer", 1, answer).procedure("trace_only", 1, trace_only).procedure("play", 1, play)
+}
+
+/// `play(N)`, in place of the library's own, whose frames no export would see.
+fn play(session: &mut Session, arguments: &[Value]) -> Result<(), Error> {
+    let frames = arguments[0].as_i64().and_then(|frames| u64::try_from(frames).ok());
+    stage::play(
+        session,
+        frames.ok_or_else(|| Error::Invalid(format!("`{}` is no number of frames", arguments[0])))?,
+        || {},
+    )
 }
 
 /// Starts a trace that `trace_only` can narrow.
 pub fn trace(session: &mut Session) -> Trace {
-    let trace = Trace::attach(session);
+    let trace = stagecue_rules::trace(session);
     session.set_host(trace.clone());
     trace
 }

@@ -2,6 +2,7 @@
 
 mod check;
 
+mod example;
 mod fmt;
 mod run;
 mod test;
@@ -11,6 +12,7 @@ use clap_complete::Shell;
 
 pub use check::check;
 
+pub use example::example;
 pub use fmt::fmt;
 pub use run::run;
 pub use test::test;

@@ -7,12 +7,17 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use stagecue_engine::{Event, Session, Source, Trace};
+use stagecue_rules::{Stage, uses_stage};
 
 use crate::arguments::RunOptions;
 use crate::data::Dump;
+use crate::export::Export;
 use crate::failure::{Failure, Result};
 use crate::project::Project;
-use crate::{console, files, script, stats};
+use crate::{console, files, script, stage, stats};
+
+/// Half a minute.
+const FRAMES: u64 = 900;
 
 pub fn run(options: &RunOptions) -> Result {
     let started = Instant::now();
@@ -26,7 +31,12 @@ pub fn run(options: &RunOptions) -> Result {
     let dumps = options.dump.iter().map(|dump| Dump::plan(dump, &session)).collect::<Result<Vec<_>>>()?;
     let traced = options.trace.as_deref().unwrap_or_default();
     script::check_traceable(&session, traced).map_err(Failure::usage)?;
-    check_outputs(&project, options, dumps.iter().map(Dump::path).chain(options.events.as_deref()))?;
+    let export = plan_export(&project, options)?;
+    let outputs = options.out.iter().chain(&options.events).map(PathBuf::as_path);
+    check_outputs(&project, options, outputs.chain(dumps.iter().map(Dump::path)))?;
+    if let Some(export) = &export {
+        session.set_host(export.clone());
+    }
 
     let log = options.events.as_deref().map(|path| EventLog::attach(&mut session, path)).transpose()?;
     if options.stats {
@@ -37,7 +47,7 @@ pub fn run(options: &RunOptions) -> Result {
     let trace = options.trace.is_some().then(|| print_trace(&mut session, traced));
     let loading = started.elapsed();
 
-    let outcome = populated.and_then(|()| perform(&project, &mut session, directives));
+    let outcome = populated.and_then(|()| perform(&project, &mut session, directives, options.frames));
     if let Some(trace) = trace {
         console::print(trace.to_string());
     }
@@ -45,17 +55,32 @@ pub fn run(options: &RunOptions) -> Result {
         console::tell(stats::report(&session, loading, started.elapsed() - loading));
     }
     outcome.and(log.map_or(Ok(()), EventLog::finish))?;
-    dumps.iter().try_for_each(|dump| dump.write(&mut session))
+    dumps.iter().try_for_each(|dump| dump.write(&mut session))?;
+    export.zip(Stage::of(&session)).map_or(Ok(()), |(export, stage)| export.write(stage))
 }
 
-fn perform(project: &Project, session: &mut Session, directives: Vec<Source>) -> Result {
+fn perform(project: &Project, session: &mut Session, directives: Vec<Source>, frames: Option<u64>) -> Result {
     session.finish_loading()?;
     session.run_main()?;
     directives.into_iter().try_for_each(|source| session.execute(source))?;
     if project.runs_all_rules(session) {
         session.run(None)?;
+    } else if uses_stage(&project.program) {
+        stage::play_with_progress(session, frames.unwrap_or(FRAMES))?;
     }
     Ok(())
+}
+
+fn plan_export(project: &Project, options: &RunOptions) -> Result<Option<Export>> {
+    if options.out.is_empty() {
+        return Ok(None);
+    }
+    if !uses_stage(&project.program) {
+        return Err(Failure::usage(
+            "`--out` exports motion, and this program does not `use stage`; `--dump` writes data",
+        ));
+    }
+    Export::new(&options.out, options.out_frames.clone(), &options.out_agents).map(Some)
 }
 
 /// Refuses, before the run, a file that could not be written or whose loss nobody could have meant.
@@ -114,7 +139,7 @@ impl EventLog {
         let stream = files::stream(path).map_err(|error| Failure::usage(files::cannot_write(path, &error)))?;
         let writer = Arc::new(Mutex::new(Ok(stream)));
         let log = Self { path: path.into(), writer: writer.clone() };
-        let (mut frame, mut line) = (None, Vec::new());
+        let (mut frame, mut line) = (uses_stage(session.program()).then_some(0), Vec::new());
         session.listen(move |event| {
             let own_frame = match event {
                 Event::Host { fields, .. } => fields.iter().find(|(name, _)| &**name == "frame"),

@@ -16,6 +16,8 @@ pub enum Cell {
         /// The mark could as well stand between thousands, as in `1,234`.
         may_be_grouped: bool,
     },
+    /// `(5)` or `5-`: text, or a negative number as accountants write one.
+    Signed,
 }
 
 impl Cell {
@@ -39,12 +41,21 @@ impl Cell {
     fn unlike_text(text: &str) -> Option<Self> {
         match text.chars().next() {
             None => Some(Self::Plain(Value::Unknown)),
+            // Spreadsheets change the case of these when they save.
+            Some('T') if text == "TRUE" || text == "True" => Some(Self::Plain("true".into())),
+            Some('F') if text == "FALSE" || text == "False" => Some(Self::Plain("false".into())),
+            Some('(') => accountants(text[1..].strip_suffix(')')?),
+            Some('0'..='9') if text.ends_with('-') => accountants(&text[..text.len() - 1]),
             Some('0'..='9' | '-' | '.') => number(text),
             Some('−') => number(&text.replacen('−', "-", 1)),
             Some('[' | '{') => json::compound(text).map(Self::Plain),
             Some(_) => None,
         }
     }
+}
+
+fn accountants(amount: &str) -> Option<Cell> {
+    number(amount).map(|_| Cell::Signed)
 }
 
 /// Only an integer that prints as it was typed, so `007`, `+49301234` and a 20-digit code stay text.
@@ -118,7 +129,9 @@ pub fn typed_value(text: &str) -> Value {
         (Cell::Plain(Value::Name(_)), Some(items)) => {
             Value::List(items.split(',').filter(|item| !item.trim().is_empty()).map(typed_value).collect())
         }
-        (Cell::Plain(Value::Unknown) | Cell::Decimal { mark: ',', .. }, _) => text.into(),
+        (Cell::Plain(Value::Unknown | Value::Name(_)) | Cell::Signed | Cell::Decimal { mark: ',', .. }, _) => {
+            text.into()
+        }
         (Cell::Plain(value), _) => value,
         (Cell::Decimal { value, .. }, _) => Value::Float(value),
     }

@@ -201,6 +201,7 @@ struct Seen {
     has_number: bool,
     point: Option<(Row, String)>,
     comma: Option<(Row, String)>,
+    signed: Option<(Row, String)>,
     /// A mark that cannot be one between thousands.
     has_sure_point: bool,
     has_sure_comma: bool,
@@ -218,6 +219,10 @@ impl Marks {
             Cell::Plain(value) => {
                 seen.has_number |= matches!(value, Value::Int(_) | Value::Float(_));
                 value
+            }
+            Cell::Signed => {
+                seen.signed.get_or_insert_with(|| (row, text.trim().into()));
+                text.trim().into()
             }
             Cell::Decimal { value, mark, may_be_grouped } => {
                 let (first, is_sure) = match mark {
@@ -249,9 +254,15 @@ impl Marks {
                 }
                 _ => None,
             };
-            if let Some(((row, text), reason)) = doubt {
+            let has_numbers = seen.has_number || seen.point.is_some() || seen.comma.is_some();
+            let signed = seen.signed.as_ref().filter(|_| has_numbers).map(|cell| (cell, "it may be a negative number"));
+            if let Some(((row, text), reason)) = doubt.or(signed) {
                 let message = format!("row {}: `{text}` in column `{name}` is ambiguous", row.number);
-                return Err(row.fault(source, message, format_args!("{reason}; write numbers like 1234.5")));
+                return Err(row.fault(
+                    source,
+                    message,
+                    format_args!("{reason}; write numbers plainly, like 1200 or -3.5"),
+                ));
             }
         }
         Ok(())

@@ -22,10 +22,9 @@ pub enum Verdict {
 
 impl Snapshot {
     pub fn new(file: &Path, test: &str) -> Self {
-        let safe = test.replace(|c: char| !c.is_alphanumeric() && c != '-', "_");
         let source = file.file_name().unwrap_or_default().to_string_lossy();
         Self {
-            path: folder(file).join(format!("{}{safe}.snap", prefix(file))),
+            path: folder(file).join(format!("{}{}.snap", prefix(file), files::safe_name(test))),
             header: format!("---\nsource: {}\nexpression: {}\n---\n", yaml(&source), yaml(test)),
         }
     }

@@ -1,0 +1,158 @@
+//! `--out`: a scene's motion as a page, a GLB file, or BVH files.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use indicatif::HumanBytes;
+use stagecue_bas::{Format, Recording, World};
+use stagecue_rules::Stage;
+
+use crate::console::counted;
+use crate::failure::{Failure, Result};
+use crate::files;
+
+/// The most that a recording may take in memory.
+const LARGEST_RECORDING: u64 = 2 << 30;
+const MOST_BVH_FILES: usize = 1000;
+
+/// A file to export to.
+pub struct Target {
+    path: PathBuf,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Glb,
+    Bvh,
+}
+
+/// How much a recording holds, or will.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub agents: usize,
+    pub props: usize,
+    pub frames: u64,
+}
+
+impl Target {
+    pub fn new(path: &Path) -> Result<Self> {
+        let kind = match files::ending(path).as_str() {
+            "glb" => Kind::Glb,
+            "bvh" => Kind::Bvh,
+            _ => return Err(Failure::usage(format_args!("`{}` must end in .html, .glb or .bvh", path.display()))),
+        };
+        Ok(Self { path: path.into(), kind })
+    }
+
+    /// Refuses an export that the programs which read its format would choke on.
+    pub fn check_size(&self, Extent { agents, props, frames }: Extent) -> Result {
+        let (size, limit) = match self.kind {
+            Kind::Glb => (Format::Glb.estimate(agents, props, frames), 512 << 20),
+            Kind::Bvh => (Format::Bvh.estimate(agents, props, frames), 1 << 30),
+        };
+        let memory = Format::Memory.estimate(agents, props, frames);
+        let excess = if size > limit {
+            format!("about {}, and the limit is {}", HumanBytes(size), HumanBytes(limit))
+        } else if memory > LARGEST_RECORDING {
+            format!("{} of memory, and the limit is {}", HumanBytes(memory), HumanBytes(LARGEST_RECORDING))
+        } else if self.kind == Kind::Bvh && agents > MOST_BVH_FILES {
+            format!("{agents} files, and the limit is {MOST_BVH_FILES}")
+        } else {
+            return Ok(());
+        };
+        Err(Failure::usage(format_args!(
+            "`{}`, with {} over {frames} frames, would take {excess}\n\
+             narrow it with `--out-frames FIRST..LAST` or `--out-agents NAME,NAME`",
+            self.path.display(),
+            counted(agents, "agent"),
+        )))
+    }
+
+    pub fn write(&self, recording: &Recording) -> Result {
+        match self.kind {
+            Kind::Glb => {
+                let bytes = recording.glb().map_err(Failure::run)?;
+                files::write(&self.path, |out| out.write_all(&bytes))
+            }
+            Kind::Bvh => self.write_bvh(recording),
+        }
+    }
+
+    /// `scene.john.bvh` for `scene.bvh`. An agent's name is the program's text, and must not steer the path.
+    fn write_bvh(&self, recording: &Recording) -> Result {
+        if recording.agents().is_empty() {
+            return Err(Failure::run(format_args!("there is no agent to write to `{}`", self.path.display())));
+        }
+        let mut taken = HashSet::new();
+        recording.agents().iter().try_for_each(|track| {
+            let mut name = files::safe_name(&track.name);
+            while !taken.insert(name.to_lowercase()) {
+                name += &format!("_{}", taken.len() + 1);
+            }
+            files::write(&self.path.with_extension(name + ".bvh"), |out| write!(out, "{}", recording.bvh(track)))
+        })
+    }
+}
+
+/// Records the chosen frames and agents while a stage plays, and then writes them. Clones share one recording.
+#[derive(Clone)]
+pub struct Export {
+    targets: Arc<[Target]>,
+    frames: Range<u64>,
+    /// Empty for all.
+    agents: Arc<[String]>,
+    recording: Arc<Mutex<Recording>>,
+}
+
+impl Export {
+    pub fn new(paths: &[PathBuf], frames: Option<Range<u64>>, agents: &[String]) -> Result<Self> {
+        let recording = if agents.is_empty() { Recording::new() } else { Recording::of_agents(agents) };
+        Ok(Self {
+            targets: paths.iter().map(|path| Target::new(path)).collect::<Result<_>>()?,
+            frames: frames.unwrap_or(0..u64::MAX),
+            agents: agents.into(),
+            recording: Arc::new(Mutex::new(recording)),
+        })
+    }
+
+    /// Takes the world's present frame if it is wanted. Given the frame that play will stop before, it refuses as soon as
+    /// the export is bound to be too large.
+    pub fn capture(&self, world: &World, end: u64) -> Result {
+        let mut recording = self.recording();
+        if self.frames.contains(&world.frame()) {
+            recording.capture(world);
+        }
+        let frames = self.frames.end.min(end).saturating_sub(self.frames.start);
+        let extent = if self.agents.is_empty() && recording.frames() == 0 {
+            Extent { agents: world.agents().count(), props: world.props().count(), frames }
+        } else {
+            Extent { agents: recording.agents().len(), props: recording.props().len(), frames }
+        };
+        self.targets.iter().try_for_each(|target| target.check_size(extent))
+    }
+
+    pub fn write(&self, stage: &Stage) -> Result {
+        let recording = self.recording();
+        if recording.frames() == 0 {
+            let played = counted(stage.frames_played() as usize, "frame");
+            return Err(Failure::usage(format_args!("there is no frame to export among the {played} played")));
+        }
+        let is_recorded = |name: &str| recording.agents().iter().any(|track| track.name == name);
+        if let Some(name) = self.agents.iter().find(|name| !is_recorded(name)) {
+            let known = stage.world().agents().map(|(_, agent)| agent.name()).filter(|known| known != name);
+            return Err(Failure::unknown(
+                format_args!("there is no agent `{name}` in the frames to export"),
+                name,
+                known,
+            ));
+        }
+        self.targets.iter().try_for_each(|target| target.write(&recording))
+    }
+
+    fn recording(&self) -> MutexGuard<'_, Recording> {
+        self.recording.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
