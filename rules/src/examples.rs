@@ -16,7 +16,8 @@ macro_rules! examples {
 }
 
 /// Every example.
-pub const EXAMPLES: &[Example] = examples!["bar", "drink", "interruption", "put_aside", "full_hands", "crowd"];
+pub const EXAMPLES: &[Example] =
+    examples!["bar", "drink", "interruption", "put_aside", "full_hands", "crowd", "advisor", "river", "pricing"];
 
 impl Example {
     /// The example of this name.
