@@ -1,0 +1,12 @@
+//! The `stagecue` binary, driven as a user would.
+
+mod cases;
+mod check;
+mod data;
+mod docs;
+mod folder;
+mod formatting;
+mod questions;
+mod run;
+mod stage;
+mod testing;
