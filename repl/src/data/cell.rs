@@ -69,52 +69,57 @@ fn integer(text: &str) -> Option<i64> {
 }
 
 fn number(text: &str) -> Option<Cell> {
-    if let Some(number) = integer(text) {
-        return Some(Cell::Plain(Value::Int(number)));
+    let (whole, rest) = split_digits(text.strip_prefix('-').unwrap_or(text));
+    let (fraction, exponent) = split_digits(rest.get(1..).unwrap_or_default());
+    let finite = |text: &str| text.parse().ok().filter(|value: &f64| value.is_finite());
+    match rest.as_bytes() {
+        [] => integer(text).map(Value::Int).map(Cell::Plain),
+        _ if whole.len() > 1 && whole.starts_with('0') => None,
+        // Without a sign, `12E3` is more often a code than a number.
+        [b'e' | b'E', b'+' | b'-', ..] => finite(text).map(Value::Float).map(Cell::Plain),
+        [b',', ..] if whole.is_empty() => None,
+        &[mark @ (b'.' | b','), b'0'..=b'9', ..] if exponent.is_empty() || exponent.starts_with(['e', 'E']) => {
+            let value = if mark == b'.' { finite(text) } else { finite(&text.replace(',', ".")) }?;
+            let may_be_grouped = is_first_group(whole) && fraction.len() == 3 && exponent.is_empty();
+            Some(Cell::Decimal { value, mark: mark.into(), may_be_grouped })
+        }
+        _ if is_first_group(whole) => grouped(text).map(Cell::Plain),
+        _ => None,
     }
+}
+
+/// A number with marks between its thousands that cannot be taken for decimal ones.
+fn grouped(text: &str) -> Option<Value> {
     let (sign, unsigned) = text.split_at(usize::from(text.starts_with('-')));
-    let (mantissa, exponent) = unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
-    let float = |whole: &str, fraction: &str| {
-        let is_clean = is_digits(whole) && is_digits(fraction) && (whole.len() < 2 || !whole.starts_with('0'));
-        let value: f64 = is_clean.then(|| format!("{sign}{whole}.{fraction}{exponent}"))?.parse().ok()?;
-        value.is_finite().then_some(value)
+    let Some((whole, fraction)) = unsigned.rsplit_once(['.', ',']) else {
+        return integer(&format!("{sign}{}", groups(unsigned, &THOUSANDS)?)).map(Value::Int);
     };
-    let Some(at) = mantissa.rfind(['.', ',']) else {
-        // `12E3` is more often a code than a number.
-        let is_scientific = exponent.contains(['+', '-']);
-        let value = if is_scientific { Value::Float(float(mantissa, "")?) } else { ungrouped(sign, unsigned)? };
-        return Some(Cell::Plain(value));
-    };
-    let (whole, mark, fraction) = (&mantissa[..at], char::from(mantissa.as_bytes()[at]), &mantissa[at + 1..]);
-    if fraction.is_empty() || (whole.is_empty() && mark == ',') {
-        return None;
-    }
-    if is_digits(whole) {
-        let may_be_grouped = exponent.is_empty() && groups(mantissa, &[mark]).is_some();
-        return Some(Cell::Decimal { value: float(whole, fraction)?, mark, may_be_grouped });
-    }
-    let other_mark = if mark == '.' { ',' } else { '.' };
+    let other_mark = if unsigned[whole.len()..].starts_with('.') { ',' } else { '.' };
     let whole = groups(whole, &[other_mark, ' ']).or_else(|| groups(whole, &THOUSANDS))?;
-    Some(Cell::Plain(Value::Float(float(&whole, fraction)?)))
+    let value: f64 = format!("{sign}{whole}.{fraction}").parse().ok()?;
+    (is_digits(fraction) && value.is_finite()).then_some(Value::Float(value))
 }
 
 /// What spreadsheets put between thousands, and nobody types in a code or a phone number.
 const THOUSANDS: [char; 4] = ['\u{a0}', '\u{202f}', '\'', '’'];
 
-fn ungrouped(sign: &str, text: &str) -> Option<Value> {
-    integer(&format!("{sign}{}", groups(text, &THOUSANDS)?)).map(Value::Int)
-}
-
 /// The digits, if they stand in threes with separators between.
 fn groups(text: &str, separators: &[char]) -> Option<String> {
     let (first, rest) = text.split_once(separators)?;
-    let starts_well = (1..=3).contains(&first.len()) && is_digits(first) && !first.starts_with('0');
-    let is_grouped = starts_well && rest.split(separators).all(|group| group.len() == 3 && is_digits(group));
+    let is_grouped = is_first_group(first) && rest.split(separators).all(|group| group.len() == 3 && is_digits(group));
     is_grouped.then(|| text.replace(separators, ""))
 }
 
+fn is_first_group(text: &str) -> bool {
+    text.len() <= 3 && is_digits(text) && !text.starts_with('0')
+}
+
 fn is_digits(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_digit())
+    !text.is_empty() && split_digits(text).1.is_empty()
+}
+
+fn split_digits(text: &str) -> (&str, &str) {
+    text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
 }
 
 /// A value typed on the command line or at a prompt: a number, a list in brackets, or a name, quoted or not.
