@@ -8,8 +8,8 @@ use super::{GONE, Heap, Word};
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
     arity: usize,
-    values: Vec<Word>,
-    born: Vec<u64>,
+    /// For each row, its time of birth and then its tuple.
+    words: Vec<Word>,
     free: Vec<u32>,
     /// Each row with half of its key, so that growing and missing never touch the tuples.
     rows: HashTable<(u32, u32)>,
@@ -25,15 +25,21 @@ impl Facts {
         Self { arity, ..Self::default() }
     }
 
-    #[inline]
-    pub fn tuple(&self, row: u32) -> &[Word] {
-        &self.values[row as usize * self.arity..][..self.arity]
+    /// The time of birth, which is [`GONE`] for a free row, and the tuple.
+    #[inline(always)]
+    pub fn row(&self, row: u32) -> (u64, &[Word]) {
+        let start = row as usize * (self.arity + 1);
+        (self.words[start].bits() as u64, &self.words[start + 1..start + 1 + self.arity])
     }
 
-    /// [`GONE`] for a free row.
-    #[inline]
+    #[inline(always)]
+    pub fn tuple(&self, row: u32) -> &[Word] {
+        self.row(row).1
+    }
+
+    #[inline(always)]
     pub fn born(&self, row: u32) -> u64 {
-        self.born[row as usize]
+        self.words[row as usize * (self.arity + 1)].bits() as u64
     }
 
     pub fn len(&self) -> usize {
@@ -42,15 +48,15 @@ impl Facts {
 
     /// How many rows there are, free ones included.
     pub fn capacity(&self) -> usize {
-        self.born.len()
+        self.words.len() / (self.arity + 1)
     }
 
     /// The rows in use, in no useful order.
     pub fn rows(&self) -> impl Iterator<Item = u32> {
-        (0..).zip(&self.born).filter(|(_, born)| **born != GONE).map(|(row, _)| row)
+        (0..self.capacity() as u32).filter(|&row| self.born(row) != GONE)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, heap: &Heap, key: u64, tuple: &[Word]) -> Option<u32> {
         let half = key as u32;
         let found =
@@ -59,18 +65,19 @@ impl Facts {
     }
 
     /// Adds a tuple that is not there.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, key: u64, tuple: &[Word], born: u64) -> u32 {
         let row = match self.free.pop() {
             Some(row) => {
-                self.values[row as usize * self.arity..][..self.arity].copy_from_slice(tuple);
-                self.born[row as usize] = born;
+                let start = row as usize * (self.arity + 1);
+                self.words[start] = Word::raw(born as i64);
+                (start + 1..).zip(tuple).for_each(|(place, &value)| self.words[place] = value);
                 row
             }
             None => {
-                self.values.extend(tuple.iter().copied());
-                self.born.push(born);
-                self.born.len() as u32 - 1
+                self.words.push(Word::raw(born as i64));
+                tuple.iter().for_each(|&value| self.words.push(value));
+                self.rows.len() as u32
             }
         };
         self.rows.insert_unique(spread(key as u32), (row, key as u32), |&(_, half)| spread(half));
@@ -80,13 +87,12 @@ impl Facts {
     pub fn remove(&mut self, key: u64, row: u32) {
         if let Ok(entry) = self.rows.find_entry(spread(key as u32), |&(other, _)| other == row) {
             entry.remove();
-            self.born[row as usize] = GONE;
-            self.values[row as usize * self.arity..][..self.arity].fill(Word::ZERO);
+            self.words[row as usize * (self.arity + 1)] = Word::raw(GONE as i64);
             self.free.push(row);
         }
     }
 
     pub fn words(&self) -> &[Word] {
-        &self.values
+        &self.words
     }
 }

@@ -191,22 +191,29 @@ impl Heap {
     }
 
     /// The same for equal values.
-    #[inline]
+    #[inline(always)]
     pub fn key(&self, word: Word) -> u64 {
         if word.is_plain() { word.bits() as u64 } else { self.key_of_boxed(word) }
     }
 
+    #[inline(never)]
     fn key_of_boxed(&self, word: Word) -> u64 {
-        self.as_compound(word).map_or_else(|| self.number(word).map_or(0, Number::key), |compound| compound.key)
+        let number = self.number(word);
+        if let Some(small) = number.and_then(Number::whole).and_then(Word::try_small) {
+            return small.bits() as u64;
+        }
+        // No plain word begins with the bits 01.
+        self.as_compound(word).map_or_else(|| mix(0, number.map_or(0, Number::key)), |compound| compound.key) >> 2
+            | 1 << 62
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn key_of_all(&self, seed: u64, words: &[Word]) -> u64 {
         words.iter().fold(seed, |key, &word| mix(key, self.key(word)))
     }
 
     /// Equality of values, in which unknown equals itself.
-    #[inline]
+    #[inline(always)]
     pub fn equal(&self, a: Word, b: Word) -> bool {
         a == b || !(a.is_plain() && b.is_plain()) && self.alike(a, b, false)
     }
@@ -217,11 +224,12 @@ impl Heap {
         a == b || !(a.is_plain() || b.is_plain()) && self.alike(a, b, true)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn all_equal(&self, a: &[Word], b: &[Word]) -> bool {
         a.iter().zip(b).all(|(&a, &b)| self.equal(a, b))
     }
 
+    #[inline(never)]
     fn alike(&self, a: Word, b: Word, exactly: bool) -> bool {
         if let (Some(a), Some(b)) = (self.as_compound(a), self.as_compound(b)) {
             let same = |(&a, &b)| if exactly { self.identical(a, b) } else { self.equal(a, b) };

@@ -22,7 +22,7 @@ pub enum Domain {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct IndexShape {
     pub domain: Domain,
-    pub keys: SmallVec<[Column; 2]>,
+    pub keys: Vec<Column>,
     /// The column that inequalities test.
     pub ranked: Option<Column>,
 }
@@ -36,10 +36,10 @@ const VACANT: u32 = u32::MAX;
 const TREE_UPKEEP: usize = 48;
 
 /// A number's place in a ranked index. Numbers beyond 2^53 may share one.
-#[inline]
+#[inline(always)]
 pub fn rank(heap: &Heap, word: Word) -> i64 {
     match heap.number(word) {
-        Some(number) => number.rank()[0],
+        Some(number) => number.nearest_rank(),
         None if word == Word::UNKNOWN || word == Word::NOTHING => UNRANKED,
         None => NO_NUMBER,
     }
@@ -114,12 +114,25 @@ impl Bucket {
     }
 
     /// In no useful order.
-    pub fn members(&self) -> impl Iterator<Item = u32> {
+    pub fn members(&self) -> impl DoubleEndedIterator<Item = u32> {
         self.entries.iter().map(|entry| entry.member).filter(|&member| member != VACANT)
     }
 
     pub fn has_tree(&self) -> bool {
         self.tree.is_some()
+    }
+
+    /// The places of its entries, if they are all in order.
+    #[inline(always)]
+    pub fn single_run(&self) -> Option<std::ops::Range<usize>> {
+        (self.tail as usize == self.entries.len()).then_some(self.start as usize..self.tail as usize)
+    }
+
+    /// The member at a place, if there is one and the band admits it.
+    #[inline(always)]
+    pub fn member(&self, place: usize, band: Band) -> Option<u32> {
+        let entry = &self.entries[place];
+        (entry.member != VACANT && band.admits(entry)).then_some(entry.member)
     }
 
     /// Starts at the first entry whose age is `from` or later in the walk's order.
@@ -135,7 +148,7 @@ impl Bucket {
     }
 
     /// The next entry in the band, adding those passed over to `passed`, and giving up once that exceeds `patience`.
-    #[inline]
+    #[inline(always)]
     pub fn next(
         &self,
         walk: &mut Walk,
@@ -144,6 +157,14 @@ impl Bucket {
         patience: usize,
     ) -> Result<Option<Entry>, Entry> {
         let entries = self.entries.as_slice();
+        if !walk.newest_first && walk.tail.0 >= walk.tail.1 && patience == usize::MAX {
+            let rest = &entries[walk.main.0..walk.main.1];
+            let skipped =
+                rest.iter().position(|entry| band.admits(entry) && entry.member != VACANT).unwrap_or(rest.len());
+            *passed += skipped;
+            walk.main.0 += rest.len().min(skipped + 1);
+            return Ok(rest.get(skipped).copied());
+        }
         loop {
             let (main, tail) = (&mut walk.main, &mut walk.tail);
             let run = match (main.0 < main.1, tail.0 < tail.1) {
@@ -204,20 +225,25 @@ impl Bucket {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn rerank(&mut self, old: Option<Entry>, new: Option<Entry>) {
         self.credit = self.credit.saturating_sub(TREE_UPKEEP as u32);
+        if self.tree.is_some() {
+            self.keep_up_tree(old, new);
+        }
+    }
+
+    #[inline(never)]
+    fn keep_up_tree(&mut self, old: Option<Entry>, new: Option<Entry>) {
+        self.tree.take_if(|_| self.credit == 0);
         if let Some(tree) = &mut self.tree {
-            if self.credit == 0 {
-                self.tree = None;
-                return;
-            }
             old.map(|old| tree.remove(&old));
             tree.extend(new);
         }
     }
 
     /// Sorts the entries from `from` on, drops the vacant ones among them, and tells each member its new place.
+    #[inline(never)]
     fn tidy(&mut self, from: usize, places: &mut [Place]) {
         let mut kept = from;
         for at in from..self.entries.len() {
@@ -248,6 +274,8 @@ pub struct Index {
     pub mask: u64,
     /// The changes that some watcher of a bucket has cared about.
     pub watched: u64,
+    /// Some watcher has cared whether a bucket is empty.
+    pub is_counted: bool,
     pub buckets: Slab<Bucket>,
     by_key: HashTable<(u64, u32)>,
     places: Vec<Place>,
@@ -256,16 +284,24 @@ pub struct Index {
 impl Index {
     pub fn new(shape: IndexShape) -> Self {
         let mask = shape.keys.iter().chain(&shape.ranked).fold(super::EXISTENCE, |mask, column| mask | column.bit());
-        Self { shape, mask, watched: 0, buckets: Slab::new(), by_key: HashTable::new(), places: Vec::new() }
+        Self {
+            shape,
+            mask,
+            watched: 0,
+            is_counted: false,
+            buckets: Slab::new(),
+            by_key: HashTable::new(),
+            places: Vec::new(),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, key: u64) -> Option<usize> {
         self.by_key.find(key, |entry| entry.0 == key).map(|entry| entry.1 as usize)
     }
 
     /// Readies a bucket for walking. Until the next change, doing so again moves nothing.
-    #[inline]
+    #[inline(always)]
     pub fn open(&mut self, bucket: usize) {
         let bucket = &mut self.buckets[bucket];
         if bucket.tail_is_unsorted {
@@ -280,13 +316,16 @@ impl Index {
         self.places.get(member as usize).copied().filter(|place| place.bucket != VACANT)
     }
 
-    #[inline]
-    pub fn key_of(&self, member: u32) -> Option<u64> {
-        self.place(member).map(|place| self.buckets[place.bucket as usize].key)
+    /// The key that a member is under, and whether it is alone there.
+    #[inline(always)]
+    pub fn standing(&self, member: u32) -> Option<(u64, bool)> {
+        self.place(member)
+            .map(|place| &self.buckets[place.bucket as usize])
+            .map(|bucket| (bucket.key, bucket.live == 1))
     }
 
     /// Files a member under a key, wherever it was before.
-    #[inline]
+    #[inline(always)]
     pub fn put(&mut self, key: u64, entry: Entry) {
         if let Some(place) = self.place(entry.member) {
             let bucket = &mut self.buckets[place.bucket as usize];
@@ -316,7 +355,7 @@ impl Index {
         bucket.live += 1;
         bucket.rerank(None, Some(entry));
         if entry.member as usize >= self.places.len() {
-            self.places.resize(entry.member as usize + 1, Place { bucket: VACANT, at: 0 });
+            self.places.resize(entry.member as usize + 64, Place { bucket: VACANT, at: 0 });
         }
         self.places[entry.member as usize] = Place { bucket: found as u32, at: at as u32 };
     }

@@ -17,10 +17,10 @@ use indexmap::IndexSet;
 pub use number::{Number, Sum, modulo};
 pub use objects::{GONE, Objects, Slot};
 use rustc_hash::FxBuildHasher;
-pub use schema::{Column, EXISTENCE, Schema};
+pub use schema::{ARRIVAL, Column, DEPARTURE, EXISTENCE, SHARED_BITS, Schema};
 use smallvec::SmallVec;
 use stagecue_dsl::ir::Signature;
-pub use word::{Word, mix};
+pub use word::{Word, copy_few, fold_key, mix};
 
 use crate::Value;
 
@@ -96,23 +96,23 @@ impl Board {
         }) as u32
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn tuple(&self, fact: FactId) -> &[Word] {
         self.facts[fact.table as usize].tuple(fact.row)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn born(&self, fact: FactId) -> u64 {
         self.facts[fact.table as usize].born(fact.row)
     }
 
     /// Names a tuple whether it is there or not.
-    #[inline]
+    #[inline(always)]
     pub fn tuple_key(&self, table: u32, tuple: &[Word]) -> u64 {
         self.heap.key_of_all(mix(1, table.into()), tuple)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find_fact(&self, table: u32, key: u64, tuple: &[Word]) -> Option<FactId> {
         self.facts[table as usize].find(&self.heap, key, tuple).map(|row| FactId { table, row })
     }
@@ -122,7 +122,7 @@ impl Board {
     }
 
     /// The place in `indexes` of the index with this number and shape.
-    #[inline]
+    #[inline(always)]
     pub fn index(&mut self, number: usize, shape: &IndexShape) -> usize {
         match self.built.get(number) {
             Some(&Ok(index)) => index as usize,
@@ -135,12 +135,15 @@ impl Board {
         self.built.resize(self.built.len().max(number + 1), Err(0));
         let Err(so_far) = self.built[number] else { return true };
         self.built[number] = Err(so_far + wasted);
-        let size = match domain {
+        so_far + wasted >= self.size(domain) as u64
+    }
+
+    pub fn size(&self, domain: Domain) -> usize {
+        match domain {
             Domain::Facts(table) => self.facts[table as usize].len(),
             Domain::Instances(frame) => self.population(frame),
             Domain::Owners => self.populations.iter().sum(),
-        };
-        so_far + wasted >= size as u64
+        }
     }
 
     /// How many instances a frame and those below it have.
@@ -176,12 +179,13 @@ impl Board {
         if !matches!(shape.domain, Domain::Facts(_)) {
             self.indexed |= self.indexes[index].mask;
         }
-        self.members(shape.domain).into_iter().for_each(|member| _ = self.file(index, member));
+        // In order of age, they never have to be sorted.
+        self.oldest_first(shape.domain).into_iter().for_each(|member| self.file(index, member));
         index
     }
 
     /// The members of a domain, in no useful order.
-    pub fn members(&self, domain: Domain) -> Vec<u32> {
+    fn members(&self, domain: Domain) -> Vec<u32> {
         let objects = self.objects.with_rows().filter(|(_, object)| object.born != GONE).map(|(index, _)| index);
         match domain {
             Domain::Facts(table) => self.facts[table as usize].rows().collect(),
@@ -190,8 +194,14 @@ impl Board {
         }
     }
 
+    pub fn oldest_first(&self, domain: Domain) -> Vec<u32> {
+        let mut members = self.members(domain);
+        members.sort_by_key(|&member| self.age(domain, member));
+        members
+    }
+
     /// When a member of a domain was born.
-    #[inline]
+    #[inline(always)]
     pub fn age(&self, domain: Domain, member: u32) -> u64 {
         match domain {
             Domain::Facts(table) => self.born(FactId { table, row: member }),
@@ -199,7 +209,7 @@ impl Board {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn column(&self, domain: Domain, member: u32, column: Column) -> Word {
         match domain {
             Domain::Facts(table) => self.tuple(FactId { table, row: member })[column.slot as usize],
@@ -208,24 +218,26 @@ impl Board {
     }
 
     /// The key that an index with these columns files a member under.
-    #[inline]
+    #[inline(always)]
     pub fn key(&self, domain: Domain, member: u32, columns: &[Column]) -> u64 {
-        columns.iter().fold(0, |key, &column| mix(key, self.heap.key(self.column(domain, member, column))))
+        let mut key = 0;
+        for &column in columns {
+            key = fold_key(key, self.heap.key(self.column(domain, member, column)));
+        }
+        key
     }
 
-    /// Brings an index up to date with one member, and returns the key that it is now under.
-    #[inline]
-    pub fn file(&mut self, index: usize, member: u32) -> Option<u64> {
+    /// Brings an index up to date with one member.
+    #[inline(never)]
+    pub fn file(&mut self, index: usize, member: u32) {
         let IndexShape { domain, ref keys, ranked } = self.indexes[index].shape;
         let age = self.age(domain, member);
         let is_known = |&column: &Column| self.column(domain, member, column).is_known();
         if age == GONE || domain == Domain::Owners && !keys.iter().all(is_known) {
-            self.indexes[index].remove(member);
-            return None;
+            return self.indexes[index].remove(member);
         }
         let key = self.key(domain, member, keys);
         let rank = ranked.map_or(0, |column| index::rank(&self.heap, self.column(domain, member, column)));
         self.indexes[index].put(key, Entry { rank, age, member });
-        Some(key)
     }
 }

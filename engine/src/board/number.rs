@@ -50,10 +50,17 @@ impl Number {
 
     /// Orders as the numbers do: the nearest float, then what it leaves out.
     pub fn rank(self) -> [i64; 2] {
-        let nearest = self.to_f64() + 0.0;
-        let bits = nearest.to_bits() as i64;
-        let rest = if let Self::Int(int) = self { (i128::from(int) - nearest as i128) as i64 } else { 0 };
-        [if bits < 0 { bits ^ i64::MAX } else { bits }, rest]
+        let rest = match self {
+            Self::Int(int) if int.unsigned_abs() > 1 << 53 => (i128::from(int) - self.to_f64() as i128) as i64,
+            _ => 0,
+        };
+        [self.nearest_rank(), rest]
+    }
+
+    #[inline(always)]
+    pub fn nearest_rank(self) -> i64 {
+        let bits = (self.to_f64() + 0.0).to_bits() as i64;
+        if bits < 0 { bits ^ i64::MAX } else { bits }
     }
 
     /// The number with this rank, as an integer if it is whole.

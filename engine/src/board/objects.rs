@@ -32,6 +32,15 @@ impl Slot {
         self.stamp_and_own >> 1
     }
 
+    /// Takes a value. If it is another than before, that is a change, which gets the clock's next stamp.
+    #[inline(always)]
+    pub fn put(&mut self, heap: &super::Heap, value: Word, own: bool, clock: &mut u64) -> bool {
+        let changes = !heap.equal(self.value, value);
+        *clock += u64::from(changes);
+        *self = if changes { Self::new(value, *clock, own) } else { Self::new(self.value, self.stamp(), own) };
+        changes
+    }
+
     pub fn is_own(self) -> bool {
         self.stamp_and_own & 1 == 1
     }
@@ -95,13 +104,13 @@ impl Objects {
 
     #[inline]
     fn put(&mut self, index: u32, object: Object) {
-        if index as usize >= self.objects.len() {
-            self.objects.resize(index as usize + 1, Object::PLAIN);
+        while index as usize >= self.objects.len() {
+            self.objects.push(Object::PLAIN);
         }
         self.objects[index as usize] = object;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: u32) -> Object {
         self.objects.get(index as usize).copied().unwrap_or(Object::PLAIN)
     }
@@ -122,28 +131,57 @@ impl Objects {
     }
 
     /// A slot of any value. A column with an offset must be read from an instance of the frame that it was made for.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, owner: Word, column: Column) -> Slot {
         match column.offset {
-            // Only a name that a restart has given to an instance of another frame can be out of bounds.
-            Some(offset) => *self
-                .slots
-                .get(self.objects[owner.object_index() as usize].row as usize + usize::from(offset))
-                .unwrap_or(&Slot::EMPTY),
+            Some(offset) => self.slots[self.objects[owner.object_index() as usize].row as usize + usize::from(offset)],
             None => owner.as_object().map_or(Slot::EMPTY, |index| self.find(index, column.slot)),
         }
     }
 
-    #[inline]
+    /// When an instance was born or any of these slots last changed, whichever is later.
+    #[inline(always)]
+    pub fn stamp(&self, index: u32, columns: &[Column]) -> u64 {
+        let object = &self.objects[index as usize];
+        let mut latest = 0;
+        for column in columns {
+            let slot = match column.offset {
+                Some(offset) => self.slots[object.row as usize + usize::from(offset)],
+                None => self.find(index, column.slot),
+            };
+            latest = slot.stamp_and_own.max(latest);
+        }
+        object.born.max(latest >> 1)
+    }
+
+    /// A slot in the row of a live instance, or of the one frame that is given.
+    #[inline(always)]
+    pub fn writable(&mut self, owner: Word, column: Column, frame_name: u32) -> Option<&mut Slot> {
+        let index = owner.as_object()?;
+        let object = *self.objects.get(index as usize)?;
+        if object.instance_of().is_none() && index != frame_name {
+            return None;
+        }
+        let place = match column.offset {
+            Some(offset) => object.row as usize + usize::from(offset),
+            None => self.place(object, column.slot)?,
+        };
+        self.slots.get_mut(place)
+    }
+
+    #[inline(always)]
     fn place(&self, object: Object, slot: u32) -> Option<usize> {
         Some(object.row as usize + usize::from(self.schema.frames.get(object.frame as usize)?.offset(slot)?))
     }
 
+    #[inline(never)]
     pub fn find(&self, index: u32, slot: u32) -> Slot {
-        match self.place(self.get(index), slot) {
-            Some(place) => self.slots[place],
-            None => self.extras_of(index).iter().find(|extra| extra.0 == slot).map_or(Slot::EMPTY, |extra| extra.1),
-        }
+        self.place(self.get(index), slot).map_or_else(|| self.extra(index, slot), |place| self.slots[place])
+    }
+
+    #[inline(never)]
+    fn extra(&self, index: u32, slot: u32) -> Slot {
+        self.extras_of(index).iter().find(|extra| extra.0 == slot).map_or(Slot::EMPTY, |extra| extra.1)
     }
 
     fn extras_of(&self, index: u32) -> &[(u32, Slot)] {
@@ -151,7 +189,7 @@ impl Objects {
     }
 
     /// A slot of an instance or a frame, which is added if it is not there.
-    #[inline]
+    #[inline(always)]
     pub fn slot_mut(&mut self, index: u32, column: Column) -> &mut Slot {
         let object = self.get(index);
         let fixed = column.offset.map(|offset| object.row as usize + usize::from(offset));
@@ -185,12 +223,15 @@ impl Objects {
         let layout = &self.schema.frames[frame as usize];
         let (frame_name, width) = (layout.name, layout.slots.len());
         let inherit = |slot: Slot| if slot.value.is_known() { Slot::new(slot.value, now, false) } else { Slot::EMPTY };
-        let row = self.free_rows[frame as usize].pop().map_or(self.slots.len(), |row| row as usize);
-        if row == self.slots.len() {
-            self.slots.resize(row + width, Slot::EMPTY);
-        }
         let defaults = self.objects[frame_name as usize].row as usize;
-        (0..width).for_each(|offset| self.slots[row + offset] = inherit(self.slots[defaults + offset]));
+        let row = self.free_rows[frame as usize].pop().map_or(self.slots.len(), |row| row as usize);
+        for offset in 0..width {
+            let slot = inherit(self.slots[defaults + offset]);
+            match self.slots.get_mut(row + offset) {
+                Some(used) => *used = slot,
+                None => self.slots.push(slot),
+            }
+        }
         self.put(index, Object { frame, row: row as u32, born });
         if !self.extras.is_empty() {
             self.extras.remove(&index);
@@ -205,9 +246,12 @@ impl Objects {
         let object = &mut self.objects[index as usize];
         object.born = GONE;
         let width = self.schema.frames[object.frame as usize].slots.len();
-        let extras = self.extras.get_mut(&index).into_iter().flatten().map(|extra| &mut extra.1);
-        let slots = self.slots[object.row as usize..][..width].iter_mut().chain(extras);
-        slots.filter(|slot| slot.value.is_known()).for_each(|slot| *slot = Slot::new(Word::UNKNOWN, now, false));
+        let mut empty =
+            |slot: &mut Slot| *slot = if slot.value.is_known() { Slot::new(Word::UNKNOWN, now, false) } else { *slot };
+        self.slots[object.row as usize..][..width].iter_mut().for_each(&mut empty);
+        if !self.extras.is_empty() {
+            self.extras.get_mut(&index).into_iter().flatten().for_each(|extra| empty(&mut extra.1));
+        }
         width
     }
 
@@ -216,7 +260,9 @@ impl Objects {
         let object = self.get(index);
         if let Some(frame) = object.layout() {
             self.free_rows[frame as usize].push(object.row);
-            self.extras.remove(&index);
+            if !self.extras.is_empty() {
+                self.extras.remove(&index);
+            }
             self.objects[index as usize] = Object::PLAIN;
         }
     }

@@ -18,15 +18,20 @@ impl Column {
         Self { slot, offset: None }
     }
 
-    /// Its bit in a mask of changes. Slots may share a bit, which only costs a needless look.
-    #[inline]
+    /// Its bit in a mask of changes.
+    #[inline(always)]
     pub fn bit(self) -> u64 {
-        1 << (self.slot % 63)
+        1 << if self.slot < UNSHARED { self.slot } else { UNSHARED + self.slot % (62 - UNSHARED) }
     }
 }
 
-/// The bit, in a mask of changes, for coming and going.
-pub const EXISTENCE: u64 = 1 << 63;
+/// The first slots have a bit each. The others share, which only costs a needless look.
+const UNSHARED: u32 = 32;
+pub const SHARED_BITS: u64 = !EXISTENCE >> UNSHARED << UNSHARED;
+/// The bits, in a mask of changes, for coming and for going.
+pub const ARRIVAL: u64 = 1 << 62;
+pub const DEPARTURE: u64 = 1 << 63;
+pub const EXISTENCE: u64 = ARRIVAL | DEPARTURE;
 
 #[derive(Debug, Default)]
 pub struct Layout {

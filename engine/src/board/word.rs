@@ -132,3 +132,23 @@ pub fn mix(hash: u64, part: u64) -> u64 {
     let product = u128::from(hash ^ part ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
     (product >> 64) as u64 ^ product as u64
 }
+
+/// Folds a column into an index's key. For one column no two parts collide, so that bucket holds no strangers.
+#[inline(always)]
+pub fn fold_key(key: u64, part: u64) -> u64 {
+    let spread = (key.rotate_left(23).wrapping_mul(0xd6e8_feb8_6659_fd93) ^ part).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    spread ^ spread >> 32
+}
+
+/// Copies words to the start of a slice. For the usual two or three, that is far quicker than a loop or `memcpy`.
+#[inline(always)]
+pub fn copy_few(to: &mut [Word], from: &[Word]) {
+    match from.len() {
+        0 => {}
+        1 => to[..1].copy_from_slice(from),
+        2 => to[..2].copy_from_slice(from),
+        3 => to[..3].copy_from_slice(from),
+        4 => to[..4].copy_from_slice(from),
+        length => to[..length].copy_from_slice(from),
+    }
+}

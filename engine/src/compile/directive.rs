@@ -32,6 +32,7 @@ impl Compiler<'_> {
             }
             goals = rest;
         }
+        block.shrink_to_fit();
         block
     }
 

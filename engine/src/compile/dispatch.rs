@@ -2,12 +2,12 @@
 
 use hashbrown::HashTable;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+
 use stagecue_dsl::ir::Comparison;
 
 use super::form::{Expr, Generator, ItemKind, Source};
 use super::{Rule, Symbols};
-use crate::board::{Column, Domain, EXISTENCE, Word, mix};
+use crate::board::{Column, Domain, EXISTENCE, SHARED_BITS, Word, fold_key};
 
 /// A stored pattern of a rule.
 #[derive(Clone, Debug)]
@@ -16,6 +16,8 @@ pub struct Entrance {
     pub item: u32,
     /// The changes that give its element a new stamp.
     pub mask: u64,
+    /// No other change shows in the mask, so the stamp need not be looked at.
+    pub is_exact: bool,
 }
 
 /// The patterns over one domain that compare the same columns with constants.
@@ -24,16 +26,27 @@ pub struct Gate {
     pub domain: Domain,
     /// The element itself is compared with a name.
     pub by_name: bool,
-    pub columns: SmallVec<[Column; 2]>,
+    pub columns: Vec<Column>,
     pub mask: u64,
     /// By the key of their constants.
     entrances: HashTable<(u64, Vec<Entrance>)>,
+    /// Takes the table's place if there is one key.
+    only: Option<(u64, Vec<Entrance>)>,
 }
 
 impl Gate {
-    #[inline]
+    #[inline(always)]
     pub fn entrances(&self, key: u64) -> &[Entrance] {
-        self.entrances.find(key, |entry| entry.0 == key).map_or(&[], |entry| &entry.1)
+        match &self.only {
+            Some((only, entrances)) => {
+                if key == *only {
+                    entrances
+                } else {
+                    &[]
+                }
+            }
+            None => self.entrances.find(key, |entry| entry.0 == key).map_or(&[], |entry| &entry.1),
+        }
     }
 }
 
@@ -65,25 +78,36 @@ impl Dispatch {
                 let generator = rule.query.generator(item);
                 let Source::Stored(domain, watched) = &generator.source else { continue };
                 let (name, constants) = constants(rule, generator);
-                let columns: SmallVec<_> = constants.iter().map(|constant| constant.0).collect();
+                let columns: Vec<_> = constants.iter().map(|constant| constant.0).collect();
                 let place = *places.entry((*domain, name.is_some(), columns.clone())).or_insert_with(|| {
                     let entrances = HashTable::new();
-                    dispatch.gates.push(Gate { domain: *domain, by_name: name.is_some(), columns, mask: 0, entrances });
+                    dispatch.gates.push(Gate {
+                        domain: *domain,
+                        by_name: name.is_some(),
+                        columns,
+                        mask: 0,
+                        entrances,
+                        only: None,
+                    });
                     dispatch.gates.len() - 1
                 });
                 let key = constants
                     .iter()
                     .map(|constant| constant.1)
                     .chain(name)
-                    .fold(0, |key, word| mix(key, word.bits() as u64));
+                    .fold(0, |key, word| fold_key(key, word.bits() as u64));
                 let mask = watched.iter().fold(EXISTENCE, |mask, column| mask | column.bit());
+                let is_exact = mask & SHARED_BITS == 0 && *domain != Domain::Owners;
                 let entry = dispatch.gates[place].entrances.entry(key, |entry| entry.0 == key, |entry| entry.0);
-                entry.or_insert((key, Vec::new())).get_mut().1.push(Entrance { rule: index, item, mask });
+                entry.or_insert((key, Vec::new())).get_mut().1.push(Entrance { rule: index, item, mask, is_exact });
                 dispatch.gates[place].mask |= mask;
                 dispatch.mask |= mask;
             }
         }
-        for (index, gate) in (0..).zip(&dispatch.gates) {
+        for (index, gate) in (0..).zip(&mut dispatch.gates) {
+            if gate.entrances.len() == 1 {
+                gate.only = gate.entrances.drain().next();
+            }
             match gate.domain {
                 Domain::Facts(table) => dispatch.by_table[table as usize].push(index),
                 Domain::Owners => dispatch.by_frame.iter_mut().for_each(|gates| gates.push(index)),

@@ -146,7 +146,7 @@ pub struct Generator {
 #[derive(Clone, Debug)]
 pub enum Source {
     /// With the slots that the query reads from its element.
-    Stored(Domain, SmallVec<[Column; 4]>),
+    Stored(Domain, Vec<Column>),
     /// The distinct items of a list.
     Items(Expr),
     /// True if the call leads back to the relation that it stands in.
@@ -193,6 +193,7 @@ pub struct Routine {
     pub inputs: Vec<Reg>,
     pub size: u32,
     pub body: Body,
+    pub lookup: OnceLock<Option<Box<super::lookup::Lookup>>>,
 }
 
 #[derive(Debug)]

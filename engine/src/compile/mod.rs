@@ -4,6 +4,7 @@ mod condition;
 mod directive;
 mod dispatch;
 pub mod form;
+pub mod lookup;
 pub mod plan;
 pub mod routine;
 mod rule;
@@ -46,8 +47,8 @@ pub struct Code {
     /// By frame, those of its ancestors included.
     pub launches: Vec<Vec<usize>>,
     pub triggers: FxHashMap<u32, Triggers>,
-    /// The slots that have triggers.
-    pub trigger_mask: u64,
+    /// The slots that have triggers or formulas, so that a write is more than a store.
+    pub elaborate: u64,
     pub reactions: Vec<Reaction>,
     pub contents: Script,
     pub data: Vec<Script>,
@@ -160,7 +161,10 @@ impl Code {
                 .iter()
                 .map(|((_, arity), it)| routine::function(&symbols, it, *arity))
                 .collect(),
-            trigger_mask: triggers.keys().fold(0, |mask, &slot| mask | crate::board::Column::anywhere(slot).bit()),
+            elaborate: triggers
+                .keys()
+                .chain(&symbols.schema.computed)
+                .fold(0, |mask, &slot| mask | crate::board::Column::anywhere(slot).bit()),
             contents: routine::script(&symbols, None, &[], &program.contents),
             data: program.data.iter().map(script).collect(),
             main: program.main.iter().map(script).collect(),

@@ -33,6 +33,8 @@ pub struct Node {
     pub steps: Box<[Step]>,
     /// The first is the next generator in reading order, which keeps matches in firing order.
     pub choices: Box<[Step]>,
+    /// How many of the first steps only test what an exact key has ensured.
+    pub implied: usize,
     /// The first choice is a cross product, and another is a join.
     pub is_clumsy: bool,
     /// The items that ran before this node, and the first that is no part of the plan.
@@ -44,12 +46,16 @@ pub struct Node {
 pub struct Step {
     pub item: u32,
     pub access: Access,
+    /// The tests that its access makes needless.
+    settles: Box<[u32]>,
     next: OnceLock<Box<Node>>,
     guard: OnceLock<Box<Node>>,
 }
 
 #[derive(Debug)]
 pub enum Access {
+    /// A copy of the commonest item, which saves looking it up.
+    Compare(Box<(Expr, Comparison, Expr)>),
     /// The item computes its own result.
     Direct,
     /// The element is this value.
@@ -160,7 +166,7 @@ fn operand(query: &Query, expr: &Expr) -> Operand {
 }
 
 impl Query {
-    #[inline]
+    #[inline(always)]
     pub fn plans(&self) -> &Plans {
         self.plans.get_or_init(|| {
             let unplanned = || self.items.iter().map(|_| OnceLock::new()).collect();
@@ -175,12 +181,12 @@ impl Query {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn root(&self, symbols: &Symbols) -> &Node {
         self.plans().root.get_or_init(|| Planner::new(self, symbols, vec![false; self.items.len()], usize::MAX).plan())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn seeded(&self, symbols: &Symbols, item: u32) -> &Node {
         self.plans().seeded[item as usize].get_or_init(|| self.plan_from(symbols, item, usize::MAX))
     }
@@ -193,6 +199,13 @@ impl Query {
 
     fn plan_from(&self, symbols: &Symbols, seed: u32, end: usize) -> Box<Node> {
         Planner::new(self, symbols, (0..self.items.len()).map(|item| item == seed as usize).collect(), end).plan()
+    }
+
+    fn term_of(&self, item: u32, column: Column) -> Term {
+        match self.generator(item) {
+            Generator { source: Source::Stored(Domain::Facts(_), _), columns, .. } => (columns + column.slot, None),
+            generator => (generator.element, Some(column.slot)),
+        }
     }
 
     /// How many items after a cell only tie its inputs to their values.
@@ -208,16 +221,23 @@ impl Node {
     /// The state of planning just before a step or a choice of this node.
     fn before<'a>(&self, step: &Step, query: &'a Query, symbols: &'a Symbols) -> Planner<'a> {
         let mut planner = Planner::new(query, symbols, self.done.to_vec(), self.end);
-        self.steps.iter().take_while(|earlier| earlier.item != step.item).for_each(|earlier| planner.run(earlier.item));
+        self.steps.iter().take_while(|earlier| earlier.item != step.item).for_each(|earlier| planner.run_step(earlier));
         planner
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn after<'n>(&self, choice: &'n Step, query: &Query, symbols: &Symbols) -> &'n Node {
         choice.next.get_or_init(|| {
             let mut planner = self.before(choice, query, symbols);
             planner.run(choice.item);
-            planner.plan()
+            let key = match &choice.access {
+                Access::Index(probe) if probe.keys.len() == 1 => {
+                    Some((query.term_of(choice.item, probe.shape.keys[0]), &probe.keys[0]))
+                }
+                _ => None,
+            };
+            let implied = planner.equalities(key.into_iter());
+            planner.plan_after(&implied)
         })
     }
 
@@ -252,36 +272,93 @@ impl<'a> Planner<'a> {
         needs.iter().all(|&item| self.done[item as usize])
     }
 
-    fn plan(mut self) -> Box<Node> {
+    fn run_step(&mut self, step: &Step) {
+        self.run(step.item);
+        step.settles.iter().for_each(|&test| self.run(test));
+    }
+
+    /// The tests, not yet run, that say that one of these terms equals its value.
+    fn equalities<'e>(&self, pairs: impl Iterator<Item = (Term, &'e Expr)> + Clone) -> Box<[u32]> {
+        let says = |a: &Expr, b: &Expr| pairs.clone().any(|(own, value)| term(a) == Some(own) && b.same(value));
+        let tests = self.left().filter(|&item| match &self.query.items[item as usize].kind {
+            ItemKind::Compare(a, Comparison::Equal, b) | ItemKind::Same(a, b, false) => says(a, b) || says(b, a),
+            _ => false,
+        });
+        tests.collect()
+    }
+
+    fn step(&self, item: u32, access: Access) -> Step {
+        let generator = || self.query.generator(item);
+        let settles = match &access {
+            // Any value has slots, so an owner may be unknown, which no `is` holds of.
+            Access::Identity(value) if !matches!(generator().source, Source::Stored(Domain::Owners, _)) => {
+                self.equalities([((generator().element, None), value)].into_iter())
+            }
+            Access::Identity(value) => {
+                let tie = matches!(&self.query.items[item as usize + 1].kind, ItemKind::Same(_, owner, _) if owner.same(value));
+                tie.then_some(item + 1).into_iter().collect()
+            }
+            Access::Tuple(values) => self.equalities((generator().columns..).map(|reg| (reg, None)).zip(values)),
+            _ => Box::default(),
+        };
+        let access = match &self.query.items[item as usize].kind {
+            ItemKind::Compare(left, comparison, right) => {
+                Access::Compare(Box::new((left.clone(), *comparison, right.clone())))
+            }
+            _ => access,
+        };
+        Step { item, access, settles, next: OnceLock::new(), guard: OnceLock::new() }
+    }
+
+    fn take(&mut self, item: u32, access: Access, steps: &mut Vec<Step>) {
+        let step = self.step(item, access);
+        self.run_step(&step);
+        steps.push(step);
+    }
+
+    fn plan(self) -> Box<Node> {
+        self.plan_after(&[])
+    }
+
+    fn plan_after(mut self, implied: &[u32]) -> Box<Node> {
         let (before, end) = (self.done.clone(), self.end);
         let strict = self.query.plans().strict;
-        let step = |item, access| Step { item, access, next: OnceLock::new(), guard: OnceLock::new() };
         let mut steps = Vec::new();
+        implied.iter().for_each(|&test| self.take(test, Access::Direct, &mut steps));
         // Cheap items run as early as they can, and costly ones when their turn has come and nothing cheap is left.
         loop {
             let count = steps.len();
             for item in self.left().take(if strict { 0 } else { usize::MAX }).collect::<Vec<_>>() {
-                if let Some(access) = self.single(item).filter(|_| !self.query.items[item as usize].costly) {
-                    self.run(item);
-                    steps.push(step(item, access));
+                if let Some(access) =
+                    self.single(item).filter(|_| !self.done[item as usize] && !self.query.items[item as usize].costly)
+                {
+                    self.take(item, access, &mut steps);
                 }
             }
             if steps.len() == count {
                 let Some((item, access)) = self.left().next().and_then(|item| Some((item, self.single(item)?))) else {
                     break;
                 };
-                self.run(item);
-                steps.push(step(item, access));
+                self.take(item, access, &mut steps);
             }
         }
 
         let mut left = self.left();
-        let first = left.next().map(|item| step(item, self.probe(item).map_or(Access::Direct, Access::Index)));
-        let others = left.filter(|_| !strict).filter_map(|item| Some(step(item, Access::Index(self.probe(item)?))));
-        let choices: Box<[Step]> = first.into_iter().chain(others.take(ALTERNATIVES)).collect();
+        let first = left.next().map(|item| self.step(item, self.probe(item).map_or(Access::Direct, Access::Index)));
+        // The same bucket again is no alternative.
+        let is_first = |other: &Probe| {
+            matches!(&first, Some(Step { access: Access::Index(probe), .. })
+            if probe.number == other.number && probe.keys.iter().zip(&other.keys).all(|(a, b)| a.same(b)))
+        };
+        let others = left
+            .filter(|_| !strict)
+            .filter_map(|item| Some((item, self.probe(item).filter(|probe| !is_first(probe))?)));
+        let others: Vec<_> =
+            others.take(ALTERNATIVES).map(|(item, probe)| self.step(item, Access::Index(probe))).collect();
+        let choices: Box<[Step]> = first.into_iter().chain(others).collect();
         let joins = |choice: &Step| !matches!(&choice.access, Access::Index(probe) if !probe.joins);
         let is_clumsy = choices.first().is_some_and(|first| !joins(first)) && choices.iter().any(joins);
-        Box::new(Node { steps: steps.into(), choices, is_clumsy, done: before.into(), end })
+        Box::new(Node { steps: steps.into(), choices, implied: implied.len(), is_clumsy, done: before.into(), end })
     }
 
     /// How to run an item now, if it has at most one outcome.
@@ -327,12 +404,13 @@ impl<'a> Planner<'a> {
         else {
             return None;
         };
-        let mut columns: Vec<(Column, Term)> = match domain {
-            Domain::Facts(_) => {
-                (0..generator.width).map(|at| (Column::anywhere(at), (generator.columns + at, None))).collect()
-            }
-            _ => watched.iter().map(|&column| (column, (generator.element, Some(column.slot)))).collect(),
+        let columns = if let Domain::Facts(_) = domain {
+            (0..generator.width).map(Column::anywhere).collect()
+        } else {
+            watched.clone()
         };
+        let mut columns: Vec<_> =
+            columns.into_iter().map(|column| (column, self.query.term_of(item, column))).collect();
         columns.sort_by_key(|(column, _)| column.slot);
         let keyed: Vec<_> = columns.iter().filter_map(|&(column, term)| Some((column, self.value_of(term)?))).collect();
         if *domain == Domain::Owners && keyed.is_empty() {

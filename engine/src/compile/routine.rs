@@ -16,7 +16,12 @@ impl<'a> Compiler<'a> {
     }
 
     fn finish(mut self, inputs: usize, body: Body) -> Routine {
-        Routine { inputs: (0..inputs as u32).collect(), size: self.scope().size.max(inputs as u32), body }
+        Routine {
+            inputs: (0..inputs as u32).collect(),
+            size: self.scope().size.max(inputs as u32),
+            body,
+            lookup: Default::default(),
+        }
     }
 }
 

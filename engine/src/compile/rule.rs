@@ -35,6 +35,14 @@ pub struct Rule {
     /// The items whose elements have stamps, each with the place of its element in `saved`.
     pub stamped: Vec<(u32, usize)>,
     pub has_cells: bool,
+    /// The registers of a queued match's order, and then the saved ones.
+    pub recorded: Box<[Reg]>,
+    /// The words that a computed score adds to a match's key.
+    pub score_words: usize,
+    /// A match's key can change while it waits, so no search can stop half-way.
+    pub is_volatile: bool,
+    /// Searching ahead could ask a question too soon.
+    pub may_ask: bool,
     /// A match's place in the order can change while it waits.
     pub has_row_order: bool,
     /// The registers that say which things a match is about.
@@ -89,6 +97,10 @@ impl Rule {
             saved: Vec::new(),
             stamped: Vec::new(),
             has_cells: false,
+            recorded: Box::default(),
+            score_words: if matches!(score, Score::Computed(_)) { 2 } else { 0 },
+            is_volatile: false,
+            may_ask: false,
             has_row_order: false,
             things: Vec::new(),
             variables,
@@ -101,11 +113,14 @@ impl Rule {
             recall: OnceLock::new(),
         };
         compiled.lay_out_matches();
+        compiled.recorded = compiled.query.order.iter().chain(&compiled.saved).copied().collect();
+        compiled.is_volatile = compiled.has_row_order || compiled.score_words > 0;
+        compiled.may_ask = compiled.query.items.iter().any(|item| item.observable);
         compiled
     }
 
     /// The score of every match, if they all have the same.
-    #[inline]
+    #[inline(always)]
     pub fn fixed_score(&self, uses_scores: bool) -> Option<Rank> {
         match self.score {
             _ if !uses_scores => Some(rank(Number::Int(0))),
@@ -158,7 +173,7 @@ impl Rule {
 }
 
 impl Query {
-    #[inline]
+    #[inline(always)]
     pub fn generator(&self, item: u32) -> &Generator {
         match &self.items[item as usize].kind {
             ItemKind::Generate(generator) => generator,

@@ -211,6 +211,7 @@ impl<'a> Compiler<'a> {
         if scope.role == Role::Routine {
             scope.bindings.iter_mut().for_each(|binding| binding.frame = None);
         }
+        scope.draft.items.shrink_to_fit();
         Branch { query: std::mem::take(&mut scope.draft), results }
     }
 
@@ -240,7 +241,10 @@ impl<'a> Compiler<'a> {
         (self.span, self.observable) = goal;
         let scope = self.scopes.pop().unwrap_or_default();
         let (values, inputs) = scope.captures.into_iter().unzip();
-        Call { target: Target::Inner(Arc::new(Routine { inputs, size: scope.size, body })), inputs: values }
+        Call {
+            target: Target::Inner(Arc::new(Routine { inputs, size: scope.size, body, lookup: Default::default() })),
+            inputs: values,
+        }
     }
 
     /// Whether it can be evaluated here, rather than being a pattern.

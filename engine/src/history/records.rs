@@ -100,7 +100,10 @@ impl Session {
             objects.into_iter().filter_map(|(index, _)| self.object_record(code, index)).collect();
         for table in 0..board.facts.len() as u32 {
             records.extend(
-                self.oldest_first(Domain::Facts(table)).into_iter().map(|row| self.fact_record(FactId { table, row })),
+                self.board
+                    .oldest_first(Domain::Facts(table))
+                    .into_iter()
+                    .map(|row| self.fact_record(FactId { table, row })),
             );
         }
         let supports = self.network.beliefs.supports();

@@ -224,7 +224,6 @@ impl Session {
 
     pub(crate) fn shake(&mut self, place: u32) {
         let support = &mut self.network.beliefs.supports[place as usize];
-        self.network.watchers.unwatch(&mut support.watch);
         if !std::mem::replace(&mut support.is_shaken, true) {
             self.network.beliefs.shaken.push((place, support.serial));
         }
@@ -258,7 +257,7 @@ impl Session {
     }
 
     /// Tests a support's conditions. If they hold, it watches what they read, and gets its depth from that.
-    fn prove(&mut self, code: &Code, place: u32) -> Fallible<bool> {
+    fn prove(&mut self, code: &Code, place: u32, keeps_watch: bool) -> Fallible<bool> {
         let support = &self.network.beliefs.supports[place as usize];
         let (rule, things, start) =
             (&code.rules[support.rule as usize], support.things.clone(), self.network.watchers.reads.len());
@@ -279,6 +278,9 @@ impl Session {
         }
         let depth = watchers.reads[start..].iter().map(|read| read.premise).max().unwrap_or(0);
         let support = &mut self.network.beliefs.supports[place as usize];
+        if keeps_watch {
+            watchers.reread(support.watch);
+        }
         support.watch = watchers.watch(Watcher::Support(place), start, support.watch);
         self.set_depth(place, Some(depth));
         Ok(true)
@@ -303,7 +305,7 @@ impl Session {
     fn recheck(&mut self, code: &Code, id: SupportId) -> Fallible<()> {
         if Beliefs::is_live(&self.network.beliefs.supports, id) {
             self.network.beliefs.supports[id.0 as usize].is_shaken = false;
-            if !self.prove(code, id.0).inspect_err(|_| self.shake(id.0))? {
+            if !self.prove(code, id.0, false).inspect_err(|_| self.shake(id.0))? {
                 self.withdraw(id);
             }
         }
@@ -361,7 +363,7 @@ impl Session {
         let mut outcome = Ok(());
         while let Some(place) = trials.pop().filter(|_| outcome.is_ok()) {
             self.network.beliefs.missed.clear();
-            match self.prove(code, place) {
+            match self.prove(code, place, true) {
                 Ok(true) => {
                     self.reveal(place).iter().for_each(|fact| trials.extend(waiting.remove(fact).into_iter().flatten()))
                 }

@@ -29,7 +29,7 @@ impl Bits {
     }
 
     /// The least member from `start` on and below `end`.
-    #[inline]
+    #[inline(always)]
     pub fn next(&self, start: usize, end: usize) -> Option<usize> {
         let first = |words: &[u64], from: usize| {
             let rest = words.get(from / 64)? >> (from % 64);

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::members::Split;
 use super::watchers::Watch;
 use crate::Session;
-use crate::board::{Marker, Word, Words};
+use crate::board::{Marker, Word, Words, copy_few, mix};
 use crate::compile::form::{Generator, ROW_ORDER, Site, Source};
 use crate::compile::{Code, Rule};
 use crate::error::{Fallible, Fault};
@@ -27,7 +27,7 @@ const LEAST_EFFORT: usize = 256 * MAKING;
 pub struct Cell {
     pub rule: u32,
     pub item: u32,
-    pub inputs: SmallVec<[Word; 2]>,
+    pub inputs: SmallVec<[Word; 3]>,
     pub rows: SmallVec<[u32; 4]>,
     /// The error that it ran into, which is raised if a search reaches it.
     pub fault: Option<Fault>,
@@ -67,11 +67,12 @@ pub struct Cells {
 
 impl Cells {
     /// Fills a generator's registers from a row.
-    #[inline]
+    #[inline(never)]
     pub fn load(&self, row: usize, generator: &Generator, frame: &mut [Word]) {
         let row = &self.rows[row];
-        let values = self.cells[row.cell as usize].inputs.iter().chain(&row.outputs);
-        frame[generator.columns as usize..].iter_mut().zip(values).for_each(|(reg, &value)| *reg = value);
+        let inputs = &self.cells[row.cell as usize].inputs;
+        copy_few(&mut frame[generator.columns as usize..], inputs);
+        copy_few(&mut frame[generator.columns as usize + inputs.len()..], &row.outputs);
         if let Some((_, first)) = generator.order {
             frame[first as usize..][..ROW_ORDER].copy_from_slice(&row.order);
         }
@@ -103,21 +104,23 @@ impl Session {
     /// The cell for the inputs that a search has reached.
     #[inline]
     pub(crate) fn demand(&mut self, code: &Code, rule: u32, item: u32, site: &Site) -> Fallible<usize> {
-        let inputs = self.eval_all(code, &site.call.inputs)?;
-        let (heap, cells) = (&self.board.heap, &self.network.cells.cells);
-        let key = heap.key_of_all(item.into(), &inputs);
-        let is_it =
-            |cell: &Cell| cell.item == item && cell.inputs.iter().zip(&inputs).all(|(&a, &b)| heap.identical(a, b));
-        let cell = match self.network.rules[rule as usize]
-            .cells
-            .find(key, |entry| entry.0 == key && is_it(&cells[entry.1 as usize]))
-        {
-            Some(&(_, cell)) => cell as usize,
-            None => self.make_cell(code, rule, item, key, &inputs)?,
-        };
-        self.network.cells.cells[cell].fault.clone().map_or(Ok(cell), Err)
+        self.with_values(code, &site.call.inputs, |this, inputs| {
+            let (heap, cells) = (&this.board.heap, &this.network.cells.cells);
+            let key = heap.key_of_all(mix(4, item.into()), inputs);
+            let is_it =
+                |cell: &Cell| cell.item == item && cell.inputs.iter().zip(inputs).all(|(&a, &b)| heap.identical(a, b));
+            let cell = match this.network.rules[rule as usize]
+                .cells
+                .find(key, |entry| entry.0 == key && is_it(&cells[entry.1 as usize]))
+            {
+                Some(&(_, cell)) => cell as usize,
+                None => this.make_cell(code, rule, item, key, inputs)?,
+            };
+            this.network.cells.cells[cell].fault.clone().map_or(Ok(cell), Err)
+        })
     }
 
+    #[inline(never)]
     fn make_cell(&mut self, code: &Code, rule: u32, item: u32, key: u64, inputs: &[Word]) -> Fallible<usize> {
         let cell = self.network.cells.cells.insert(Cell {
             rule,
@@ -140,6 +143,7 @@ impl Session {
     }
 
     /// Notes that a fired match, which is in the present frame, stands on its cells.
+    #[inline(never)]
     pub(crate) fn pin(&mut self, rule: &Rule) {
         for generator in rule.stamped.iter().map(|&(item, _)| rule.query.generator(item)) {
             if let Source::Cell(_) = generator.source {
@@ -158,7 +162,10 @@ impl Session {
         match (&mut cell.split, member) {
             (Some(split), Some(member)) => split.unsettle(member, &mut network.watchers),
             _ => {
-                network.watchers.unwatch(&mut cell.watch);
+                // The next evaluation keeps most of its edges; but a cell that is left stale should not be woken for ever.
+                if cell.is_stale {
+                    network.watchers.unwatch(&mut cell.watch);
+                }
                 cell.split.take().into_iter().for_each(|split| split.discard(&mut network.watchers));
             }
         }
@@ -190,11 +197,11 @@ impl Session {
     /// In reading order, so that nothing depends on hashes.
     fn cells_of(&self, rule: u32) -> Vec<u32> {
         let mut cells: Vec<u32> = self.network.rules[rule as usize].cells.iter().map(|entry| entry.1).collect();
-        cells.sort_unstable_by_key(|&cell| (self.network.cells.cells[cell as usize].item, cell));
+        cells.sort_by_cached_key(|&cell| (self.network.cells.cells[cell as usize].item, cell));
         cells
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn refresh_cells(&mut self, code: &Code, rule: u32) -> Fallible<()> {
         if !self.network.cells.urgent.is_empty() {
             self.settle(code)?;
@@ -209,6 +216,17 @@ impl Session {
     /// Drops the cells that nothing leads to. Whatever leads to one again will be newer than any match that used it.
     #[cold]
     fn sweep(&mut self, code: &Code, rule: u32) -> Fallible<()> {
+        // As many cells as the rule has elements are no sign of garbage.
+        let compiled = &code.rules[rule as usize];
+        let sizes = compiled.stamped.iter().map(|&(item, _)| match compiled.query.generator(item).source {
+            Source::Stored(domain, _) => self.board.size(domain),
+            _ => 0,
+        });
+        let (bearable, state) = (PER_CELL * sizes.sum::<usize>(), &mut self.network.rules[rule as usize]);
+        if state.effort <= bearable {
+            state.sweep_at = bearable;
+            return Ok(());
+        }
         for id in self.cells_of(rule) {
             match self.is_demanded(code, id) {
                 Err(fault) if fault.is_interruption() => return Err(fault),
@@ -242,7 +260,7 @@ impl Session {
         network.cells.faults -= usize::from(cell.fault.is_some());
         network.watchers.unwatch(&mut cell.watch);
         cell.split.into_iter().for_each(|split| split.discard(&mut network.watchers));
-        let key = self.board.heap.key_of_all(cell.item.into(), &cell.inputs);
+        let key = self.board.heap.key_of_all(mix(4, cell.item.into()), &cell.inputs);
         network.rules[cell.rule as usize].cells.find_entry(key, |entry| entry.1 == id).ok().map(|entry| entry.remove());
     }
 }

@@ -1,9 +1,9 @@
 //! Carries each change to the indexes, the watchers and the rules that it concerns.
 
-use super::agenda::Seed;
+use super::cursor::Seed;
 use super::watchers::{Subject, Watcher};
 use crate::Session;
-use crate::board::{Column, Domain, EXISTENCE, FactId, GONE, Word, mix};
+use crate::board::{ARRIVAL, Column, DEPARTURE, Domain, EXISTENCE, FactId, GONE, Word, fold_key};
 use crate::compile::{Code, Gate};
 use crate::error::Fallible;
 
@@ -20,9 +20,19 @@ pub struct Touch {
 const MOST_TOUCHES: usize = 1024;
 
 impl Session {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn slot_changed(&mut self, code: &Code, object: u32, column: Column) {
         let bit = column.bit();
+        if object == self.global_object || bit & self.network.watchers.slots != 0 {
+            self.tell_readers(code, object, column);
+        }
+        if bit & (code.dispatch.mask | self.board.indexed | self.network.watchers.slots) != 0 {
+            self.touch(code, object, bit);
+        }
+    }
+
+    #[inline(never)]
+    fn tell_readers(&mut self, code: &Code, object: u32, column: Column) {
         if object == self.global_object {
             let offset = column
                 .offset
@@ -31,11 +41,8 @@ impl Session {
                 self.reset(code, rule);
             }
         }
-        if bit & self.network.watchers.slots != 0 {
-            self.notify(code, Subject::slot(object, column.slot), bit, object);
-        }
-        if bit & (code.dispatch.mask | self.board.indexed | self.network.watchers.slots) != 0 {
-            self.touch(code, object, bit);
+        if column.bit() & self.network.watchers.singly != 0 {
+            self.notify(code, Subject::slot(object, column.slot), column.bit(), object);
         }
     }
 
@@ -43,10 +50,10 @@ impl Session {
     #[inline]
     pub(crate) fn object_changed(&mut self, code: &Code, object: u32, was_known: bool) {
         self.journal.note_object(object);
-        if was_known && self.network.watchers.slots != 0 {
+        if was_known && self.network.watchers.singly != 0 {
             self.network.watchers.find(Subject::object(object), EXISTENCE);
             for (slot, _) in self.board.objects.slots(object).filter(|(_, slot)| slot.value.is_known()) {
-                if Column::anywhere(slot).bit() & self.network.watchers.slots != 0 {
+                if Column::anywhere(slot).bit() & self.network.watchers.singly != 0 {
                     self.network.watchers.find(Subject::slot(object, slot), !0);
                 }
             }
@@ -57,7 +64,7 @@ impl Session {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn touch(&mut self, code: &Code, object: u32, changes: u64) {
         let now = self.board.clock;
         match self.network.touched.last_mut() {
@@ -72,13 +79,14 @@ impl Session {
     }
 
     /// Brings the indexes and the rules' seeds up to date.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn flush(&mut self, code: &Code) {
         if !self.network.touched.is_empty() {
             self.pass_on(code);
         }
     }
 
+    #[inline(never)]
     fn pass_on(&mut self, code: &Code) {
         for at in 0..self.network.touched.len() {
             let touch = self.network.touched[at];
@@ -103,18 +111,35 @@ impl Session {
         self.network.touched.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     fn refile(&mut self, code: &Code, index: usize, member: u32, changes: u64) {
         let kept = &self.board.indexes[index];
-        if kept.watched == 0 {
-            self.board.file(index, member);
-            return;
+        if kept.watched == 0 && !kept.is_counted {
+            self.board.file(index, member)
+        } else {
+            self.refile_watched(code, index, member, changes)
         }
-        let old = kept.key_of(member);
-        let new = if changes & kept.mask != 0 { self.board.file(index, member) } else { old };
-        let changes = if old == new { changes } else { !0 };
-        for key in old.filter(|_| old != new).into_iter().chain(new) {
-            self.notify(code, Subject::bucket(index, key), changes, member);
+    }
+
+    #[inline(never)]
+    fn refile_watched(&mut self, code: &Code, index: usize, member: u32, changes: u64) {
+        let kept = &self.board.indexes[index];
+        let (old, watched, is_counted) = (kept.standing(member), kept.watched, kept.is_counted);
+        if changes & kept.mask != 0 {
+            self.board.file(index, member);
+        }
+        let new = self.board.indexes[index].standing(member);
+        if let Some((key, _)) = new.filter(|new| old.is_some_and(|old| old.0 == new.0)) {
+            return self.notify(code, Subject::bucket(index, key), changes, member);
+        }
+        for (standing, change) in [(old, DEPARTURE), (new, ARRIVAL)] {
+            let Some((key, is_alone)) = standing else { continue };
+            if watched & change != 0 {
+                self.notify(code, Subject::bucket(index, key), change, member);
+            }
+            if is_alone && is_counted {
+                self.notify(code, Subject::occupancy(index, key), change, member);
+            }
         }
     }
 
@@ -137,22 +162,28 @@ impl Session {
     }
 
     /// Leaves a seed with each pattern behind a gate that the element passes, and is news to.
-    #[inline]
+    #[inline(always)]
     fn pass_gate(&mut self, code: &Code, gate: &Gate, element: Word, touch: Touch) {
         let key = self.board.key(gate.domain, touch.object, &gate.columns);
-        for entrance in gate.entrances(if gate.by_name { mix(key, element.bits() as u64) } else { key }) {
+        for entrance in gate.entrances(if gate.by_name { fold_key(key, element.bits() as u64) } else { key }) {
             if entrance.mask & touch.changes == 0 || self.network.rules[entrance.rule as usize].is_fresh {
                 continue;
             }
-            let stamp = self.stamp(code.rules[entrance.rule as usize].query.generator(entrance.item), element);
             // A later stamp belongs to a later touch, and an earlier one means that only another slot has changed.
-            if (touch.first..=touch.last).contains(&stamp) {
-                self.sow(code, entrance.rule, Seed { item: entrance.item, element, stamp });
+            if entrance.is_exact
+                || (touch.first..=touch.last).contains(&self.stamp_for(code, entrance.rule, entrance.item, element))
+            {
+                self.sow(code, entrance.rule, Seed { item: entrance.item, element, stamp: touch.last });
             }
         }
     }
 
-    #[inline]
+    #[inline(never)]
+    fn stamp_for(&self, code: &Code, rule: u32, item: u32, element: Word) -> u64 {
+        self.stamp(code.rules[rule as usize].query.generator(item), element)
+    }
+
+    #[inline(never)]
     pub(super) fn notify(&mut self, code: &Code, subject: Subject, changes: u64, member: u32) {
         self.network.watchers.find(subject, changes);
         if !self.network.watchers.woken.is_empty() {
@@ -174,11 +205,13 @@ impl Session {
     }
 
     /// Works out at once whatever a fired match depends on, since even a change that is soon undone ends a match.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn settle(&mut self, code: &Code) -> Fallible<()> {
-        if self.network.cells.pinned == 0 && self.network.beliefs.is_empty() {
-            return Ok(());
-        }
+        if self.network.cells.pinned == 0 && self.network.beliefs.is_empty() { Ok(()) } else { self.settle_now(code) }
+    }
+
+    #[inline(never)]
+    fn settle_now(&mut self, code: &Code) -> Fallible<()> {
         loop {
             self.flush(code);
             while let Some(cell) = self.network.cells.urgent.pop() {

@@ -29,7 +29,8 @@ struct Member {
 pub struct Split {
     /// By branch: the generator that it is split on.
     generators: Vec<Option<u32>>,
-    watch: Watch,
+    /// By branch.
+    watches: Vec<Watch>,
     /// Only those that contribute or watch anything.
     members: FxHashMap<MemberId, Member>,
     stale: IndexSet<MemberId, FxBuildHasher>,
@@ -48,7 +49,7 @@ impl Split {
     }
 
     pub fn discard(mut self, watchers: &mut Watchers) {
-        watchers.unwatch(&mut self.watch);
+        self.watches.iter_mut().for_each(|watch| watchers.unwatch(watch));
         self.members.values_mut().for_each(|member| watchers.unwatch(&mut member.watch));
     }
 
@@ -92,16 +93,16 @@ impl Session {
             cell.split_at = 2 * work;
             return;
         }
-        (cell.work, cell.watch) = (0, watchers.watch(Watcher::Cell(id), start, Watch::default()));
-        let mut watch = Watch::default();
+        (cell.work, cell.watch) = (0, watchers.watch(Watcher::Cell(id), start, cell.watch));
+        let mut watches = Vec::new();
         for (branch, (_, subject, mask)) in (0..).zip(&found).filter_map(|(branch, found)| Some((branch, (*found)?))) {
             watchers.reads.push(Read::new(subject, mask));
-            watch = watchers.watch(Watcher::Candidates(id, branch), start, watch);
+            watches.push(watchers.watch(Watcher::Candidates(id, branch), start, Watch::default()));
         }
         let generators = found.iter().map(|found| found.map(|found| found.0)).collect();
         let tally = Tally::new(site, routine);
         cell.split =
-            Some(Box::new(Split { generators, watch, members: FxHashMap::default(), stale, tally, is_new: true }));
+            Some(Box::new(Split { generators, watches, members: FxHashMap::default(), stale, tally, is_new: true }));
     }
 
     /// Returns false, with the split undone, if an error has to be left to a whole evaluation.

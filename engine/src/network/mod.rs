@@ -11,8 +11,10 @@ mod beliefs;
 mod bits;
 mod cells;
 mod changes;
+mod cursor;
 mod members;
 mod queue;
+mod ranking;
 mod refresh;
 mod tally;
 mod watchers;
@@ -38,6 +40,8 @@ pub struct Network {
     touched: Vec<Touch>,
     /// Some rule has been searched, so changes may have to leave seeds.
     is_open: bool,
+    /// Records of the search in progress that came out of order, or have no key yet.
+    unsorted: Vec<u32>,
     pub watchers: Watchers,
     pub cells: Cells,
     pub beliefs: Beliefs,
@@ -50,6 +54,7 @@ impl Network {
             awake: Bits::full(code.rulesets.last().map_or(0, |last| last.first_bit + last.rules.len())),
             touched: Vec::new(),
             is_open: false,
+            unsorted: Vec::new(),
             watchers: Watchers::default(),
             cells: Cells::default(),
             beliefs: Beliefs::default(),

@@ -13,7 +13,9 @@ pub struct Queue {
     key: usize,
     stride: usize,
     words: Vec<Word>,
-    free: Vec<u32>,
+    made: u32,
+    /// Reused oldest first, so that a long queue is walked in the order of memory.
+    free: VecDeque<u32>,
     run: VecDeque<u32>,
     /// With the first word of each key, which settles most comparisons.
     heap: Vec<(Word, u32)>,
@@ -32,17 +34,17 @@ impl Queue {
         &self.words
     }
 
-    #[inline]
+    #[inline(always)]
     fn record(&self, record: u32) -> &[Word] {
         &self.words[record as usize * self.stride..][..self.stride]
     }
 
-    #[inline]
+    #[inline(always)]
     fn record_mut(&mut self, record: u32) -> &mut [Word] {
         &mut self.words[record as usize * self.stride..][..self.stride]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn key(&self, record: u32) -> &[Word] {
         &self.words[record as usize * self.stride..][..self.key]
     }
@@ -52,13 +54,13 @@ impl Queue {
         &mut self.words[record as usize * self.stride..][..self.key]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn saved(&self, record: u32) -> &[Word] {
         &self.record(record)[self.key..self.stride - 2]
     }
 
     /// 0 if a copy has replaced it.
-    #[inline]
+    #[inline(always)]
     pub fn found_at(&self, record: u32) -> u64 {
         self.record(record)[self.stride - 2].bits() as u64
     }
@@ -70,18 +72,20 @@ impl Queue {
         Watch(std::mem::replace(&mut self.record_mut(record)[place], Word::small(watch.0.into())).bits() as u32)
     }
 
-    /// Makes a record, not queued yet, that ends in these words of key and registers.
-    #[inline]
-    pub fn add(&mut self, words: &[Word], now: u64) -> u32 {
-        let record = self.free.pop().unwrap_or_else(|| {
-            self.words.resize(self.words.len() + self.stride, Word::ZERO);
-            (self.words.len() / self.stride - 1) as u32
-        });
-        let end = self.stride - 2;
-        let target = self.record_mut(record);
-        target[end - words.len()..end].iter_mut().zip(words).for_each(|(word, &value)| *word = value);
-        (target[end], target[end + 1]) = (Word::small(now as i64), Word::small(Watch::default().0.into()));
-        record
+    /// Makes a record, not queued yet, and returns the words of its key and registers to be filled in.
+    #[inline(always)]
+    pub fn add(&mut self, now: u64) -> (u32, &mut [Word]) {
+        let record = self.free.pop_front().unwrap_or_else(|| self.grow());
+        let [words @ .., found_at, watch] = self.record_mut(record) else { unreachable!("a record ends in two words") };
+        (*found_at, *watch) = (Word::small(now as i64), Word::small(Watch::default().0.into()));
+        (record, words)
+    }
+
+    #[inline(never)]
+    fn grow(&mut self) -> u32 {
+        self.words.resize(self.words.len() + self.stride, Word::ZERO);
+        self.made += 1;
+        self.made - 1
     }
 
     /// Leaves a queued record to be dropped when its turn comes, and returns a copy that is not queued.
@@ -89,30 +93,42 @@ impl Queue {
         let (end, found_at) = (self.stride - 2, self.found_at(record));
         let words = crate::board::Words::from_slice(&self.record(record)[..end]);
         self.record_mut(record)[end] = Word::ZERO;
-        self.add(&words, found_at)
+        let (copy, target) = self.add(found_at);
+        target.copy_from_slice(&words);
+        copy
     }
 
     /// Frees a record that is not queued.
-    #[inline]
+    #[inline(always)]
     pub fn release(&mut self, record: u32) {
-        self.free.push(record);
+        self.free.push_back(record);
     }
 
-    #[inline]
+    #[inline(always)]
     fn precedes(&self, a: (Word, u32), b: (Word, u32)) -> bool {
-        a.0 < b.0 || a.0 == b.0 && self.key(a.1) < self.key(b.1)
+        a.0 < b.0 || a.0 == b.0 && self.breaks_tie(a.1, b.1)
     }
 
-    #[inline]
+    #[inline(never)]
+    fn breaks_tie(&self, a: u32, b: u32) -> bool {
+        self.key(a) < self.key(b)
+    }
+
+    #[inline(always)]
     fn entry(&self, record: u32) -> (Word, u32) {
         (self.words[record as usize * self.stride], record)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, record: u32) {
-        if self.run.back().is_none_or(|&last| self.key(last) <= self.key(record)) {
-            return self.run.push_back(record);
+        match self.run.back() {
+            Some(&last) if self.precedes(self.entry(record), self.entry(last)) => self.push_out_of_turn(record),
+            _ => self.run.push_back(record),
         }
+    }
+
+    #[inline(never)]
+    fn push_out_of_turn(&mut self, record: u32) {
         self.heap.push(self.entry(record));
         self.sift_up(self.heap.len() - 1, self.entry(record));
     }
@@ -125,20 +141,23 @@ impl Queue {
         self.heap[at] = entry;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn front(&self) -> Option<u32> {
         match (self.run.front(), self.heap.first()) {
-            (Some(&first), Some(&least)) if self.precedes(least, self.entry(first)) => Some(least.1),
-            (first, least) => first.copied().or(least.map(|least| least.1)),
+            (first, None) => first.copied(),
+            (Some(&first), Some(&least)) if !self.precedes(least, self.entry(first)) => Some(first),
+            (_, Some(least)) => Some(least.1),
         }
     }
 
     /// Takes the front record out of the queue. It is still to be released.
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self, front: u32) {
-        if self.run.pop_front_if(|first| *first == front).is_some() {
-            return;
-        }
+        if self.heap.first().is_some_and(|least| least.1 == front) { self.pop_heap() } else { _ = self.run.pop_front() }
+    }
+
+    #[inline(never)]
+    fn pop_heap(&mut self) {
         let Some(last) = self.heap.pop().filter(|_| !self.heap.is_empty()) else { return };
         let mut at = 0;
         while let Some(&left) = self.heap.get(2 * at + 1) {
@@ -157,6 +176,7 @@ impl Queue {
     #[inline]
     pub fn clear(&mut self) {
         self.words.clear();
+        self.made = 0;
         self.free.clear();
         self.run.clear();
         self.heap.clear();

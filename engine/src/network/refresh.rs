@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::agenda::Seed;
 use super::cells::Row;
-use super::watchers::{Subject, Watch, Watcher};
+use super::cursor::Seed;
+use super::watchers::{Subject, Watcher};
 use crate::Session;
-use crate::board::{EXISTENCE, Word, Words};
+use crate::board::{EXISTENCE, Word};
 use crate::compile::Code;
 use crate::compile::form::ROW_ORDER;
 use crate::error::Fallible;
@@ -41,12 +41,9 @@ impl Session {
 
     pub(super) fn evaluate_whole(&mut self, code: &Code, id: u32, is_news: bool) -> Fallible<()> {
         let cell = &self.network.cells.cells[id as usize];
-        let (site, inputs, start) =
-            (cell.site(code), Words::from_slice(&cell.inputs), self.network.watchers.reads.len());
-        let (newest_first, span) = (
-            self.network.rules[cell.rule as usize].order.newest_first,
-            code.rules[cell.rule as usize].query.items[cell.item as usize].span,
-        );
+        let (site, inputs, start) = (cell.site(code), cell.inputs.clone(), self.network.watchers.reads.len());
+        let (rule, item) = (cell.rule as usize, cell.item as usize);
+        let newest_first = self.network.rules[rule].order.newest_first;
         let outcome = match self.tracked(|this| this.site_rows(code, site, &inputs, newest_first)) {
             Err(fault) if fault.is_interruption() => {
                 self.network.watchers.reads.truncate(start);
@@ -55,7 +52,7 @@ impl Session {
             outcome => outcome,
         };
         let cell = &mut self.network.cells.cells[id as usize];
-        cell.watch = self.network.watchers.watch(Watcher::Cell(id), start, Watch::default());
+        cell.watch = self.network.watchers.watch(Watcher::Cell(id), start, cell.watch);
         if cell.fault.take().is_some() {
             self.network.cells.faults -= 1;
             self.clear_rows(id);
@@ -71,14 +68,14 @@ impl Session {
             Err(fault) => {
                 self.clear_rows(id);
                 self.add_row(code, id, &[], is_news);
-                self.network.cells.cells[id as usize].fault = Some(fault.at(span));
+                self.network.cells.cells[id as usize].fault = Some(fault.at(code.rules[rule].query.items[item].span));
                 self.network.cells.faults += 1;
             }
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn publish_one(&mut self, code: &Code, id: u32, outputs: Option<&[Word]>, is_news: bool) {
         let cells = &mut self.network.cells;
         if let Some(&row) = cells.cells[id as usize].rows.first() {
@@ -90,6 +87,7 @@ impl Session {
         outputs.map(|outputs| self.add_row(code, id, outputs, is_news));
     }
 
+    #[inline(never)]
     fn publish_all(&mut self, code: &Code, id: u32, count: usize, words: &[Word], is_news: bool) {
         let mut is_kept = vec![false; self.network.cells.cells[id as usize].rows.len()];
         for (place, outputs) in (0..).zip(words.chunks_exact(words.len().checked_div(count).unwrap_or(1))) {
@@ -139,7 +137,8 @@ impl Session {
         let stamp = if is_news { self.board.tick() } else { 0 };
         let cells = &mut self.network.cells;
         let cell = &mut cells.cells[id as usize];
-        let (place, outputs, order) = (cell.rows.len() as u32, SmallVec::from_slice(outputs), [Word::ZERO; ROW_ORDER]);
+        let (place, outputs, order) =
+            (cell.rows.len() as u32, outputs.iter().copied().collect::<SmallVec<_>>(), [Word::ZERO; ROW_ORDER]);
         let row = cells.rows.insert(Row { cell: id, place, stamp, made: self.board.clock, outputs, order }) as u32;
         cell.rows.push(row);
         let (rule, item) = (cell.rule, cell.item);

@@ -28,6 +28,12 @@ impl Subject {
         Self(mix(key, 3 + index as u64))
     }
 
+    /// Whether an index's bucket has any member.
+    #[inline]
+    pub fn occupancy(index: usize, key: u64) -> Self {
+        Self(mix(key, !(index as u64)))
+    }
+
     /// Whether a fact is there.
     #[inline]
     pub fn tuple(key: u64) -> Self {
@@ -100,13 +106,15 @@ pub struct Watchers {
     /// The slots, and the tables, that anybody has ever watched. Other changes need not be looked up.
     pub slots: u64,
     pub tables: u64,
+    /// Those of the slots that have been watched on single objects, not through an index.
+    pub singly: u64,
     pub woken: Vec<Watcher>,
 }
 
 impl Watchers {
     #[inline]
     pub fn read(&mut self, subject: Subject, mask: u64) {
-        self.slots |= mask;
+        (self.slots, self.singly) = (self.slots | mask, self.singly | mask);
         self.reads.push(Read::new(subject, mask));
     }
 
@@ -116,56 +124,92 @@ impl Watchers {
         self.reads.push(Read { subject: Subject::tuple(key), mask: EXISTENCE, premise });
     }
 
-    /// Has the watcher hear of changes to what was read since `start`, besides what it already watches.
+    /// Has the watcher hear of changes to what was read since `start`, and to nothing else that it watched.
+    ///
+    /// Its edges are kept in order, so that those which stay, as most do, are found by a merge and left alone.
     #[inline]
-    pub fn watch(&mut self, watcher: Watcher, start: usize, Watch(mut sibling): Watch) -> Watch {
-        if self.reads.len() > start + 3 {
-            self.reads[start..].sort_unstable_by_key(|read| (read.subject, read.mask));
+    pub fn watch(&mut self, watcher: Watcher, start: usize, Watch(mut old): Watch) -> Watch {
+        if self.reads.len() > start + 1 {
+            self.reads[start..].sort_unstable_by_key(|read| std::cmp::Reverse((read.subject, read.mask)));
         }
-        let mut last = None;
-        for Read { subject, mask, .. } in self.reads.drain(start..) {
-            if last.replace((subject, mask)) == Some((subject, mask)) {
+        let (mut first, mut last) = (NONE, NONE);
+        while self.reads.len() > start
+            && let Some(Read { subject, mask, .. }) = self.reads.pop()
+        {
+            let order = |edges: &Slab<Edge>, edge: u32| {
+                edges.get(edge as usize).map(|edge| (edge.subject, edge.mask).cmp(&(subject, mask)))
+            };
+            if order(&self.edges, last).is_some_and(|order| order.is_eq()) {
                 continue;
             }
-            let edge = self.edges.vacant_key() as u32;
-            let next = match self.first.entry(subject.0, |entry| entry.0 == subject, |entry| entry.0.0) {
-                Entry::Occupied(mut entry) => std::mem::replace(&mut entry.get_mut().1, edge),
-                Entry::Vacant(entry) => {
-                    entry.insert((subject, edge));
-                    NONE
-                }
-            };
-            if next != NONE {
-                self.edges[next as usize].previous = edge;
+            while order(&self.edges, old).is_some_and(|order| order.is_lt()) {
+                old = self.cut(old);
             }
-            self.edges.insert(Edge { subject, mask, watcher, previous: NONE, next, sibling });
-            sibling = edge;
+            let edge = match order(&self.edges, old).is_some_and(|order| order.is_eq()) {
+                true => {
+                    let next = self.edges[old as usize].sibling;
+                    std::mem::replace(&mut old, next)
+                }
+                false => self.join(watcher, subject, mask),
+            };
+            *self.edges.get_mut(last as usize).map_or(&mut first, |last| &mut last.sibling) = edge;
+            last = edge;
         }
-        Watch(sibling)
+        self.edges.get_mut(last as usize).into_iter().for_each(|last| last.sibling = NONE);
+        self.unwatch(&mut Watch(old));
+        Watch(first)
     }
 
-    #[inline]
-    pub fn unwatch(&mut self, watch: &mut Watch) {
-        let Watch(mut edge) = std::mem::take(watch);
-        while edge != NONE {
-            let Edge { subject, previous, next, sibling, .. } = self.edges.remove(edge as usize);
-            if next != NONE {
-                self.edges[next as usize].previous = previous;
-            }
-            if previous != NONE {
-                self.edges[previous as usize].next = next;
-            } else if let Ok(mut entry) = self.first.find_entry(subject.0, |entry| entry.0 == subject) {
-                entry.get_mut().1 = next;
-                if next == NONE {
-                    entry.remove();
-                }
-            }
+    /// Logs all that a watch covers as read again, so that a new watch can add to it.
+    pub fn reread(&mut self, Watch(mut edge): Watch) {
+        while let Some(&Edge { subject, mask, sibling, .. }) = self.edges.get(edge as usize) {
+            self.reads.push(Read::new(subject, mask));
             edge = sibling;
         }
     }
 
+    fn join(&mut self, watcher: Watcher, subject: Subject, mask: u64) -> u32 {
+        let edge = self.edges.vacant_key() as u32;
+        let next = match self.first.entry(subject.0, |entry| entry.0 == subject, |entry| entry.0.0) {
+            Entry::Occupied(mut entry) => std::mem::replace(&mut entry.get_mut().1, edge),
+            Entry::Vacant(entry) => {
+                entry.insert((subject, edge));
+                NONE
+            }
+        };
+        if next != NONE {
+            self.edges[next as usize].previous = edge;
+        }
+        self.edges.insert(Edge { subject, mask, watcher, previous: NONE, next, sibling: NONE }) as u32
+    }
+
+    /// Removes an edge, and returns its sibling.
+    fn cut(&mut self, edge: u32) -> u32 {
+        let Edge { subject, previous, next, sibling, .. } = self.edges.remove(edge as usize);
+        if next != NONE {
+            self.edges[next as usize].previous = previous;
+        }
+        if previous != NONE {
+            self.edges[previous as usize].next = next;
+        } else if let Ok(mut entry) = self.first.find_entry(subject.0, |entry| entry.0 == subject) {
+            entry.get_mut().1 = next;
+            if next == NONE {
+                entry.remove();
+            }
+        }
+        sibling
+    }
+
+    #[inline(always)]
+    pub fn unwatch(&mut self, watch: &mut Watch) {
+        let Watch(mut edge) = std::mem::take(watch);
+        while edge != NONE {
+            edge = self.cut(edge);
+        }
+    }
+
     /// Adds to `woken` those that care for these changes of a subject.
-    #[inline]
+    #[inline(always)]
     pub fn find(&mut self, subject: Subject, changes: u64) {
         let mut edge = self.first.find(subject.0, |entry| entry.0 == subject).map_or(NONE, |entry| entry.1);
         while edge != NONE {

@@ -4,10 +4,13 @@ use hashbrown::HashTable;
 use stagecue_dsl::ir::Fold;
 
 use super::{Search, Sink, Solutions};
+use crate::board::{EXISTENCE, fold_key};
 use crate::board::{Heap, Number, Word, check_size};
 use crate::compile::Code;
 use crate::compile::form::{Body, Branch, Call, Routine, Site, SiteKind, Target};
+use crate::compile::lookup::{KeyPart, Lookup, Place};
 use crate::error::{Fallible, Fault};
+use crate::network::{Read, Subject};
 use crate::{Session, limits};
 
 /// The stack that must be left when a call begins, and how much is added if it is not.
@@ -66,13 +69,28 @@ impl Session {
     /// Runs something in a new frame of registers.
     #[inline(always)]
     pub(crate) fn in_frame<T>(&mut self, size: u32, run: impl FnOnce(&mut Self) -> T) -> T {
-        let (outer, base) = (self.base, self.stack.len());
-        self.stack.resize(base + size as usize, Word::UNKNOWN);
-        self.base = base;
+        let (outer, base) = (self.base, self.top);
+        (self.base, self.top) = (base, base + size as usize);
+        if self.top > self.stack.len() {
+            self.grow_stack();
+        }
         let result = run(self);
-        self.stack.truncate(base);
-        self.base = outer;
+        (self.base, self.top) = (outer, base);
         result
+    }
+
+    #[cold]
+    fn grow_stack(&mut self) {
+        self.stack.resize(2 * self.top + 16, Word::UNKNOWN);
+    }
+
+    /// Adds a word to the innermost frame, where it outlives any collection.
+    pub(crate) fn hold(&mut self, word: Word) {
+        self.top += 1;
+        if self.top > self.stack.len() {
+            self.grow_stack();
+        }
+        self.stack[self.top - 1] = word;
     }
 
     #[inline(always)]
@@ -204,15 +222,22 @@ impl Session {
     }
 
     fn fold(&mut self, code: &Code, fold: Fold, branch: &Branch) -> Fallible<Word> {
+        if let (Fold::Number, [only]) = (fold, &branch.query.items[..])
+            && let crate::compile::form::ItemKind::Generate(generator) = &only.kind
+            && let crate::compile::form::Source::Stored(domain, _) = generator.source
+            && !self.tracking
+        {
+            return Ok(Word::small(self.board.size(domain) as i64));
+        }
         if matches!(fold, Fold::Number | Fold::Sum | Fold::Average) {
-            let mut search = Search::new(
-                &branch.query,
-                branch.results.first().map_or(Sink::Count, |&reg| Sink::Sum(reg, Box::default())),
-            );
+            let sum = std::cell::RefCell::default();
+            let mut search =
+                Search::new(&branch.query, branch.results.first().map_or(Sink::Count, |&reg| Sink::Sum(reg, &sum)));
             self.search(code, &mut search, branch.query.root(&code.symbols))?;
-            return match search.sink {
-                Sink::Sum(_, sum) => self.total(fold, &sum),
-                _ => Ok(Word::small(search.found as i64)),
+            return if fold == Fold::Number {
+                Ok(Word::small(search.found as i64))
+            } else {
+                self.total(fold, &sum.borrow())
             };
         }
         let matches = self.solutions(code, branch, usize::MAX, false)?;
@@ -247,7 +272,66 @@ impl Session {
     }
 
     /// Whether a call has an answer.
+    #[inline]
     pub(crate) fn holds(&mut self, code: &Code, call: &Call, inputs: &[Word]) -> Fallible<bool> {
+        // A support must know which facts it rests on, and not just that there are some.
+        let lookup = code
+            .routine(call)
+            .lookup(&code.symbols)
+            .filter(|_| !self.network.beliefs.is_weighing && !call.lacks_input(inputs));
+        lookup
+            .and_then(|lookup| self.look(code, lookup, inputs))
+            .map_or_else(|| self.has_witness(code, call, inputs), Ok)
+    }
+
+    /// None if the bucket holds a stranger, which only a search can tell from the others.
+    #[inline]
+    fn look(&mut self, code: &Code, lookup: &Lookup, inputs: &[Word]) -> Option<bool> {
+        self.flush(code);
+        let part = |part: &KeyPart| match *part {
+            KeyPart::Input(input) => inputs[input],
+            KeyPart::Const(value) => value,
+        };
+        let (number, shape) = match &lookup.place {
+            Place::Index(number, shape) => (*number, shape),
+            &Place::Table(table) => {
+                let tuple: crate::board::Words = lookup.key.iter().map(part).collect();
+                let key = self.board.tuple_key(table, &tuple);
+                if self.tracking {
+                    self.network.watchers.read_tuple(table, key, 0);
+                }
+                return Some(self.board.find_fact(table, key, &tuple).is_some());
+            }
+        };
+        let mut key = 0;
+        for value in lookup.key.iter().map(part) {
+            if !value.is_known() {
+                return Some(false);
+            }
+            key = fold_key(key, self.board.heap.key(value));
+        }
+        let index = self.board.index(number, shape);
+        let (board, kept) = (&self.board, &self.board.indexes[index]);
+        let bucket = kept.find(key);
+        let is_exact = matches!(&*lookup.key, [only] if part(only).is_plain());
+        if let Some(member) = bucket.filter(|_| !is_exact).and_then(|bucket| kept.buckets[bucket].members().next_back())
+            && !shape
+                .keys
+                .iter()
+                .zip(&lookup.key)
+                .all(|(&column, value)| board.heap.equal(board.column(shape.domain, member, column), part(value)))
+        {
+            return None;
+        }
+        if self.tracking {
+            self.watch_bucket(index, shape.domain, 0, true);
+            self.network.watchers.reads.push(Read::new(Subject::occupancy(index, key), EXISTENCE));
+        }
+        Some(bucket.is_some())
+    }
+
+    #[inline(never)]
+    fn has_witness(&mut self, code: &Code, call: &Call, inputs: &[Word]) -> Fallible<bool> {
         let routine = code.routine(call);
         let (Body::Answers { branches, tabled: false, .. }, false) = (&routine.body, call.lacks_input(inputs)) else {
             return Ok(self.answers(code, call, inputs, false, true)?.0 > 0);
@@ -299,6 +383,7 @@ impl Session {
     }
 
     /// The rows of a cell, computed afresh.
+    #[inline(always)]
     pub(crate) fn site_rows(
         &mut self,
         code: &Code,

@@ -7,19 +7,32 @@ use crate::{Event, Session};
 
 impl Session {
     /// Writes a slot, or with an unknown value clears it. Returns false if a constraint or a demon failed.
-    #[inline]
     pub(crate) fn write(&mut self, code: &Code, owner: Word, column: Column, value: Word) -> Fallible<bool> {
-        let index = owner
-            .as_object()
-            .filter(|&index| index == self.global_object || self.board.objects.get(index).instance_of().is_some());
-        let is_quiet = column.bit() & code.trigger_mask == 0 && value.is_known() && !self.is_heard();
-        match index.filter(|_| is_quiet && self.board.objects.read(owner, column).value.as_formula().is_none()) {
-            Some(index) => {
-                self.store(code, index, column, value, true);
-                self.settle_slots(code, column.bit()).map(|()| true)
-            }
-            None => self.write_with_care(code, owner, column, value),
+        Ok(self.write_plainly(code, owner, column, |_| value.is_known().then_some(value))?
+            || self.write_with_care(code, owner, column, value)?)
+    }
+
+    /// Replaces a slot's value if that takes no more than a store, and says whether it did.
+    #[inline(always)]
+    pub(super) fn write_plainly(
+        &mut self,
+        code: &Code,
+        owner: Word,
+        column: Column,
+        new: impl FnOnce(Word) -> Option<Word>,
+    ) -> Fallible<bool> {
+        let bit = column.bit();
+        if bit & code.elaborate != 0 || self.is_heard() || self.journal.is_on() {
+            return Ok(false);
         }
+        let board = &mut self.board;
+        let Some(slot) = board.objects.writable(owner, column, self.global_object) else { return Ok(false) };
+        let Some(value) = new(slot.value) else { return Ok(false) };
+        if slot.put(&board.heap, value, true, &mut board.clock) {
+            self.slot_changed(code, owner.object_index(), column);
+            self.settle_slots(code, bit)?;
+        }
+        Ok(true)
     }
 
     #[inline(never)]
@@ -32,7 +45,7 @@ impl Session {
         let triggers = code.triggers.get(&column.slot).filter(|_| !self.board.heap.equal(from, to));
         // What is held only here must outlive any collection that a trigger starts.
         self.in_frame(0, |this| {
-            this.stack.extend([owner, stored, from, to]);
+            [owner, stored, from, to].into_iter().for_each(|word| this.hold(word));
             for &constraint in triggers.iter().flat_map(|triggers| &triggers.constraints) {
                 if !this.react(code, constraint, &[owner, from, to])? {
                     let (place, value) = (this.place_name(owner, column.slot), this.board.heap.excerpt(to));
@@ -84,17 +97,12 @@ impl Session {
     }
 
     /// Puts a word in a slot, and tells the network if that changes it.
-    #[inline]
     pub(crate) fn store(&mut self, code: &Code, index: u32, column: Column, stored: Word, own: bool) {
         self.journal.note_object(index);
-        let slot = self.board.objects.slot_mut(index, column);
-        if self.board.heap.equal(slot.value, stored) {
-            *slot = Slot::new(slot.value, slot.stamp(), own);
-            return;
+        let board = &mut self.board;
+        if board.objects.slot_mut(index, column).put(&board.heap, stored, own, &mut board.clock) {
+            self.slot_changed(code, index, column);
         }
-        self.board.clock += 1;
-        *slot = Slot::new(stored, self.board.clock, own);
-        self.slot_changed(code, index, column);
     }
 
     /// What an instance of a frame, or the frame itself, has in a slot if it has no value of its own.
@@ -153,6 +161,7 @@ impl Session {
         self.board.indexes[index].buckets.iter().flat_map(|(_, bucket)| bucket.members()).collect()
     }
 
+    #[inline]
     pub(crate) fn frame_named(&self, code: &Code, name: Word) -> Fallible<u32> {
         let frame = name.as_object().and_then(|index| self.board.objects.get(index).as_frame());
         let frames = code.program().frames.keys().map(|name| &**name).filter(|name| *name != stagecue_dsl::ir::GLOBAL);
@@ -173,7 +182,7 @@ impl Session {
     ) -> Fallible<Word> {
         let frame_name = code.symbols.schema.frames[frame as usize].name;
         let index = match name {
-            Some(name) => self.claim_name(name)?,
+            Some(name) => self.claim_name(name, frame)?,
             None => {
                 self.board.serials[frame as usize] += 1;
                 self.board.heap.serial(frame_name, self.board.serials[frame as usize])
@@ -193,7 +202,7 @@ impl Session {
         Ok(Word::object(index))
     }
 
-    fn claim_name(&mut self, name: Word) -> Fallible<u32> {
+    fn claim_name(&mut self, name: Word, frame: u32) -> Fallible<u32> {
         let heap = &self.board.heap;
         let index = name.as_object().filter(|_| heap.text(name).is_some());
         let index = index
@@ -201,7 +210,10 @@ impl Session {
         let object = self.board.objects.get(index);
         let why = match (object.born, object.layout()) {
             (_, None) => return Ok(index),
-            (GONE, _) if self.board.vacated.remove(&index) => {
+            // A running directive may still read it by the offsets of its old frame.
+            (GONE, Some(old))
+                if (old == frame || !self.stack[..self.top].contains(&name)) && self.board.vacated.remove(&index) =>
+            {
                 self.board.objects.release(index);
                 return Ok(index);
             }
@@ -246,7 +258,7 @@ impl Session {
         self.board.destroy(index);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn remember_tuple(&mut self, code: &Code, table: u32, tuple: &[Word]) -> Fallible<()> {
         let key = self.board.tuple_key(table, tuple);
         if let Some(fact) = self.board.find_fact(table, key, tuple) {
@@ -259,7 +271,7 @@ impl Session {
         self.settle_facts(code, table)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert_fact(&mut self, code: &Code, table: u32, key: u64, tuple: &[Word], born: u64) -> FactId {
         let fact = FactId { table, row: self.board.facts[table as usize].insert(key, tuple, born) };
         self.journal.note_fact(&self.board, fact);
@@ -282,7 +294,7 @@ impl Session {
         self.fact_changed(code, fact, key);
     }
 
-    #[inline]
+    #[inline(always)]
     fn settle_slots(&mut self, code: &Code, changed: u64) -> Fallible<()> {
         if self.network.watchers.slots & changed == 0 { Ok(()) } else { self.settle(code) }
     }

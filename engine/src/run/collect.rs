@@ -21,7 +21,7 @@ impl Session {
         self.shelve(code);
         let board = &self.board;
         let mut marker = board.heap.marker();
-        marker.keep(&self.stack);
+        marker.keep(&self.stack[..self.top]);
         marker.keep(&self.defaults);
         board.objects.mark(&mut marker, |index| board.heap.text_of(index).is_some());
         board.facts.iter().for_each(|facts| marker.keep(facts.words()));

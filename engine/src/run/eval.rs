@@ -44,8 +44,32 @@ impl Session {
         Ok(values)
     }
 
+    /// Evaluates values and lends them out. A few need no more than the native stack.
+    #[inline(always)]
+    pub(crate) fn with_values<T>(
+        &mut self,
+        code: &Code,
+        exprs: &[Expr],
+        run: impl FnOnce(&mut Self, &[Word]) -> Fallible<T>,
+    ) -> Fallible<T> {
+        let (mut few, mut many) = ([Word::ZERO; 6], Vec::new());
+        let values = few.get_mut(..exprs.len()).unwrap_or_else(|| {
+            many.resize(exprs.len(), Word::ZERO);
+            &mut many
+        });
+        for (value, expr) in values.iter_mut().zip(exprs) {
+            *value = self.eval(code, expr)?;
+        }
+        run(self, values)
+    }
+
+    #[inline(never)]
     fn compute(&mut self, code: &Code, expr: &Expr) -> Fallible<Word> {
         match expr {
+            Expr::Slot(parts) => {
+                let (owner, slot) = (self.eval(code, &parts[0])?, self.eval(code, &parts[1])?);
+                slot.as_object().map_or(Ok(Word::UNKNOWN), |slot| self.slot_value(code, owner, Column::anywhere(slot)))
+            }
             Expr::Global(offset, slot) => {
                 if self.tracking {
                     self.read_slot(self.global_object, *slot);
@@ -71,10 +95,6 @@ impl Session {
     #[inline(never)]
     fn compute_rarer(&mut self, code: &Code, expr: &Expr) -> Fallible<Word> {
         match expr {
-            Expr::Slot(parts) => {
-                let (owner, slot) = (self.eval(code, &parts[0])?, self.eval(code, &parts[1])?);
-                slot.as_object().map_or(Ok(Word::UNKNOWN), |slot| self.slot_value(code, owner, Column::anywhere(slot)))
-            }
             Expr::Large(int) => Ok(self.board.heap.int(*int)),
             Expr::Question(question, global) => match self.eval(code, global)? {
                 Word::UNKNOWN => Err(Cause::Unanswered(*question).into()),
@@ -89,8 +109,7 @@ impl Session {
                 arguments => self.builtin(code, *builtin, &arguments),
             },
             Expr::Function(function, arguments) => {
-                let arguments = self.eval_all(code, arguments)?;
-                self.call_function(code, *function, &arguments)
+                self.with_values(code, arguments, |this, arguments| this.call_function(code, *function, arguments))
             }
             Expr::Host(host, arguments) => match self.eval_all(code, arguments)? {
                 arguments if arguments.contains(&Word::UNKNOWN) && self.searching > 0 => Ok(Word::UNKNOWN),
@@ -118,14 +137,18 @@ impl Session {
                 self.value(code, code.routine(call), &inputs)?.map_or_else(|| self.eval(code, otherwise), Ok)
             }
             Expr::Invalid(message) => Err(Fault::new(&**message)),
-            Expr::Const(_) | Expr::Reg(_) | Expr::Field(..) | Expr::Global(..) | Expr::Binary(..) | Expr::Chain(..) => {
-                self.eval(code, expr)
-            }
+            Expr::Const(_)
+            | Expr::Reg(_)
+            | Expr::Slot(_)
+            | Expr::Field(..)
+            | Expr::Global(..)
+            | Expr::Binary(..)
+            | Expr::Chain(..) => self.eval(code, expr),
         }
     }
 
     /// What a read of a slot gives.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn slot_value(&mut self, code: &Code, owner: Word, column: Column) -> Fallible<Word> {
         if let Some(object) = owner.as_object().filter(|_| self.tracking) {
             self.read_slot(object, column.slot);
@@ -232,6 +255,7 @@ impl Session {
         self.items(&list).iter().any(|&other| self.board.heap.equal(other, item))
     }
 
+    #[inline(never)]
     pub(crate) fn matches(&mut self, code: &Code, value: Word, pattern: &Pattern) -> Fallible<bool> {
         match pattern {
             Pattern::Any => {}
@@ -255,6 +279,7 @@ impl Session {
     }
 
     /// Notes that what is being tracked has read a slot.
+    #[inline(never)]
     pub(crate) fn read_slot(&mut self, owner: u32, slot: u32) {
         self.network.watchers.read(Subject::slot(owner, slot), Column::anywhere(slot).bit());
     }

@@ -16,7 +16,7 @@ pub struct Activation {
     pub cuts: u32,
     pub answer: Words,
     /// Where answers go if all are wanted. Each is then treated as a failure, to find the next.
-    pub all: Option<TupleSet>,
+    pub all: Option<Box<TupleSet>>,
 }
 
 /// What is left to run once a branch of an `or` has ended.
@@ -32,7 +32,7 @@ impl Session {
     }
 
     /// Returns whether the directives succeeded.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run_block(&mut self, code: &Code, block: &[Statement], call: &mut Activation) -> Fallible<bool> {
         self.run_on(code, block, None, call)
     }
@@ -40,28 +40,28 @@ impl Session {
     fn run_on(
         &mut self,
         code: &Code,
-        block: &[Statement],
+        mut block: &[Statement],
         rest: Option<&Rest>,
         call: &mut Activation,
     ) -> Fallible<bool> {
-        let mut statements = block.iter();
-        while let Some(statement) = statements.next() {
-            let branches = matches!(statement.kind, StatementKind::Each(_) | StatementKind::Or(_));
-            let outcome = loop {
-                let outcome = match branches {
-                    true => self.backtrack(code, statement, &Rest(statements.as_slice(), rest), call),
-                    false => self.run_statement(code, &statement.kind, call),
-                };
-                match outcome {
-                    Ok(succeeded) => break succeeded,
-                    Err(fault) => self.recover(code, fault).map_err(|fault| fault.at(statement.span))?,
+        while let [statement, later @ ..] = block {
+            let outcome = match &statement.kind {
+                StatementKind::Each(_) | StatementKind::Or(_) => {
+                    match self.backtrack(code, statement, &Rest(later, rest), call) {
+                        Err(fault) => Err(fault),
+                        outcome => return outcome,
+                    }
                 }
+                kind => self.run_statement(code, kind, call),
             };
-            if !outcome && !branches && !statement.kind.fails_inside() {
-                self.failure.at(statement.span);
-            }
-            if !outcome || branches {
-                return Ok(outcome);
+            match outcome {
+                Ok(true) => block = later,
+                Ok(false) if statement.kind.fails_inside() => return Ok(false),
+                Ok(false) => {
+                    self.failure.at(statement.span);
+                    return Ok(false);
+                }
+                Err(fault) => self.recover(code, fault).map_err(|fault| fault.at(statement.span))?,
             }
         }
         rest.map_or(Ok(true), |rest| self.run_on(code, rest.0, rest.1, call))
@@ -102,6 +102,7 @@ impl Session {
     }
 
     /// Finds the matches, then visits them in turn until a visit has an outcome.
+    #[inline(never)]
     fn each_match(
         &mut self,
         code: &Code,
@@ -111,15 +112,15 @@ impl Session {
     ) -> Fallible<Option<bool>> {
         let matches = self.solutions(code, branch, wanted, false)?;
         // On the stack, the matches outlive any collection that a visit starts.
-        let (start, count) = (self.stack.len(), matches.count);
-        (0..count).for_each(|index| self.stack.extend_from_slice(matches.results(index)));
+        let (start, count) = (self.top, matches.count);
+        (0..count).flat_map(|index| matches.results(index)).for_each(|&word| self.hold(word));
         self.recycle(matches.words);
         let outcome = (0..count).find_map(|index| {
             let values = start + index * branch.results.len();
             (values..).zip(&branch.results).for_each(|(value, &reg)| self.set_reg(reg, self.stack[value]));
             visit(self).transpose()
         });
-        self.stack.truncate(start);
+        self.top = start;
         outcome.transpose()
     }
 
@@ -130,13 +131,9 @@ impl Session {
                 self.update_slot(code, owner, *column, *update, value)
             }
             StatementKind::Remember { table, arguments, concluded } => {
-                let tuple = self.eval_all(code, arguments)?;
-                if let Some(unknown) = tuple.iter().position(|value| !value.is_known()) {
-                    self.no_value(&arguments[unknown])?;
-                }
-                if *concluded { self.conclude(code, *table, &tuple) } else { self.remember_tuple(code, *table, &tuple) }
-                    .map(|()| true)
+                self.state_fact(code, *table, arguments, *concluded).map(|()| true)
             }
+            StatementKind::Create(creation) => self.run_creation(code, creation),
             StatementKind::Let(reg, value) => {
                 let value = self.eval(code, value)?;
                 self.set_reg(*reg, value);
@@ -144,6 +141,16 @@ impl Session {
             }
             _ => self.run_rarer(code, statement, call),
         }
+    }
+
+    #[inline(never)]
+    fn state_fact(&mut self, code: &Code, table: u32, arguments: &[Expr], concluded: bool) -> Fallible<()> {
+        self.with_values(code, arguments, |this, tuple| {
+            if let Some(unknown) = tuple.iter().position(|value| !value.is_known()) {
+                this.no_value(&arguments[unknown])?;
+            }
+            if concluded { this.conclude(code, table, tuple) } else { this.remember_tuple(code, table, tuple) }
+        })
     }
 
     #[inline(never)]
@@ -159,9 +166,10 @@ impl Session {
                 let name = slot.as_object().filter(|_| self.board.heap.text(slot).is_some());
                 let name = name
                     .ok_or_else(|| Fault::new(format!("a slot is a name, not {}", self.board.heap.describe(slot))))?;
-                return self.update_slot(code, owner, Column::anywhere(name), *update, value);
+                let (target, operand) = (self.eval(code, owner)?, self.eval(code, value)?);
+                return self.update_with_care(code, (owner, target), Column::anywhere(name), *update, (value, operand));
             }
-            StatementKind::Create(creation) => return self.run_creation(code, creation),
+
             StatementKind::Destroy(instance) => {
                 self.eval(code, instance).and_then(|instance| self.destroy_instance(code, instance))?
             }
@@ -230,10 +238,8 @@ impl Session {
                 }
                 return Ok(false);
             }
-            StatementKind::Let(..) | StatementKind::Remember { .. } | StatementKind::Update { .. } => {
-                return self.run_statement(code, statement, call);
-            }
-            StatementKind::Each(_) | StatementKind::Or(_) => {}
+            StatementKind::Let(..) | StatementKind::Remember { .. } | StatementKind::Update { .. } => {}
+            StatementKind::Create(_) | StatementKind::Each(_) | StatementKind::Or(_) => {}
         }
         Ok(true)
     }
@@ -250,6 +256,7 @@ impl Session {
         self.run_block(code, body, call)
     }
 
+    #[inline(never)]
     fn run_range(
         &mut self,
         code: &Code,
@@ -283,7 +290,7 @@ impl Session {
         Ok(true)
     }
 
-    #[inline]
+    #[inline(always)]
     fn update_slot(
         &mut self,
         code: &Code,
@@ -293,6 +300,27 @@ impl Session {
         operand: &Expr,
     ) -> Fallible<bool> {
         let (target, value) = (self.eval(code, owner)?, self.eval(code, operand)?);
+        let step = match update {
+            Update::Add => value.bits(),
+            _ => value.bits().wrapping_neg(),
+        };
+        let is_done = self.write_plainly(code, target, column, |old| match update {
+            Update::Becomes => value.is_known().then_some(value),
+            Update::Add | Update::Subtract if old.is_small() && value.is_small() => Word::try_small(old.bits() + step),
+            _ => None,
+        })?;
+        if is_done { Ok(true) } else { self.update_with_care(code, (owner, target), column, update, (operand, value)) }
+    }
+
+    #[inline(never)]
+    fn update_with_care(
+        &mut self,
+        code: &Code,
+        (owner, target): (&Expr, Word),
+        column: Column,
+        update: Update,
+        (operand, value): (&Expr, Word),
+    ) -> Fallible<bool> {
         let value = match update {
             Update::Becomes => value,
             Update::Add | Update::Subtract => {
@@ -337,11 +365,13 @@ impl Session {
         self.board.heap.list(items)
     }
 
+    #[inline(never)]
     fn run_creation(&mut self, code: &Code, creation: &Creation) -> Fallible<bool> {
         let frame = self.eval(code, &creation.frame).and_then(|name| self.frame_named(code, name))?;
         let name = creation.called.as_ref().map(|name| self.eval(code, name)).transpose()?;
-        let values = self.eval_all(code, &creation.values)?;
-        let instance = self.create_instance(code, frame, name, &creation.columns, &values)?;
+        let instance = self.with_values(code, &creation.values, |this, values| {
+            this.create_instance(code, frame, name, &creation.columns, values)
+        })?;
         if creation.into != u32::MAX {
             self.set_reg(creation.into, instance);
         }

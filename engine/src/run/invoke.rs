@@ -98,18 +98,18 @@ impl Session {
             if let Some((places, reordering)) = invocation.places.as_mut().zip(set.reordering) {
                 reorder(places, turn, reordering);
             }
-            let started = self.profile.is_some().then(Instant::now);
-            let outcome = self.fire(code, set, rule);
-            if let Some((profile, started)) = self.profile.as_mut().zip(started) {
-                profile[rule as usize].firings += 1;
-                profile[rule as usize].acting += started.elapsed();
+            match &mut self.profile {
+                None => self.fire(code, set, rule)?,
+                Some(profile) => {
+                    profile[rule as usize].firings += 1;
+                    self.timed(rule, |cost| &mut cost.acting, |this| this.fire(code, set, rule))?;
+                }
             }
-            outcome?;
         }
     }
 
     /// The rule to fire, with its place in the present order; or why there is none.
-    #[inline]
+    #[inline(always)]
     fn select_rule(
         &mut self,
         code: &Code,
@@ -123,6 +123,27 @@ impl Session {
         {
             return Ok(Err(Stop::Terminated));
         }
+        if !set.is_presorted {
+            return self.weigh_rules(code, set, invocation);
+        }
+        // A rule that has no match falls asleep, so the first that is awake is always the next to ask.
+        while let Some(bit) = self.network.awake.next(set.first_bit, set.first_bit + set.rules.len()) {
+            let index = set.rules[bit - set.first_bit];
+            if self.best_of(code, index, set.order_for(&code.rules[index as usize]))?.is_some() {
+                return Ok(Ok((index, 0)));
+            }
+        }
+        Ok(Err(Stop::NoMatch))
+    }
+
+    /// Selects where scores are computed, or the order of the rules changes.
+    #[inline(never)]
+    fn weigh_rules(
+        &mut self,
+        code: &Code,
+        set: &Ruleset,
+        invocation: &Invocation,
+    ) -> Fallible<Result<(u32, usize), Stop>> {
         let mut best: Option<(Rank, u32, usize)> = None;
         let mut next = 0;
         loop {
@@ -145,7 +166,7 @@ impl Session {
                 continue;
             }
             let Some(score) = self.best_of(code, index, set.order_for(rule))? else { continue };
-            if set.is_presorted || score <= set.best || set.threshold.is_some_and(|threshold| score < threshold) {
+            if score <= set.best || set.threshold.is_some_and(|threshold| score < threshold) {
                 return Ok(Ok((index, turn)));
             }
             best = best.filter(|best| best.0 <= score).or(Some((score, index, turn)));
@@ -153,17 +174,27 @@ impl Session {
         Ok(best.map(|(_, rule, turn)| (rule, turn)).ok_or(Stop::NoMatch))
     }
 
-    #[inline]
+    #[inline(always)]
     fn best_of(&mut self, code: &Code, rule: u32, order: Order) -> Fallible<Option<Rank>> {
-        let started = self.profile.is_some().then(Instant::now);
-        let best = self.best(code, rule, order);
-        if let Some((profile, started)) = self.profile.as_mut().zip(started) {
-            profile[rule as usize].matching += started.elapsed();
+        if self.profile.is_some() {
+            return self.timed(rule, |cost| &mut cost.matching, |this| this.best(code, rule, order));
         }
-        best
+        self.best(code, rule, order)
     }
 
-    #[inline]
+    #[cold]
+    fn timed<T>(
+        &mut self,
+        rule: u32,
+        account: fn(&mut crate::RuleCost) -> &mut std::time::Duration,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let (started, result) = (Instant::now(), run(self));
+        self.profile.iter_mut().for_each(|profile| *account(&mut profile[rule as usize]) += started.elapsed());
+        result
+    }
+
+    #[inline(always)]
     fn fire(&mut self, code: &Code, set: &Ruleset, index: u32) -> Fallible<()> {
         let rule = &code.rules[index as usize];
         self.firings += 1;
@@ -188,7 +219,7 @@ impl Session {
                 Err(fault) => Err(fault),
             };
             this.report(|_| Event::Fired);
-            outcome.map_err(|fault| this.blame(fault, rule))
+            outcome.map_err(|fault| this.blame(fault, rule, u32::MAX))
         })
     }
 
@@ -207,11 +238,12 @@ impl Session {
         known.map(|(name, reg)| (name.clone(), self.board.heap.export(self.reg(*reg)))).collect()
     }
 
-    /// Names the rule whose frame this is, and its bindings, in a fault.
+    /// Names the rule whose frame this is in a fault, with the bindings made to the left of an item.
     #[cold]
-    pub(crate) fn blame(&self, fault: Fault, rule: &Rule) -> Fault {
+    pub(crate) fn blame(&self, fault: Fault, rule: &Rule, item: u32) -> Fault {
         fault.in_rule(|| {
-            let known = rule.variables.iter().filter(|(_, reg)| self.reg(*reg).is_known());
+            let known =
+                rule.variables.iter().filter(|(_, reg)| rule.query.setter(*reg).is_some_and(|setter| setter < item));
             let bindings: Vec<_> =
                 known.map(|(name, reg)| format!("{name} = {}", self.board.heap.excerpt(self.reg(*reg)))).collect();
             format!(
@@ -224,7 +256,7 @@ impl Session {
     }
 
     /// Counts a firing of a rule, or a turn of a loop.
-    #[inline]
+    #[inline(always)]
     pub(super) fn count_turn(&mut self, code: &Code, rule: Option<u32>) -> Fallible<()> {
         self.turns += 1;
         if self.turns.saturating_add(SAMPLE) > self.max_turns { self.near_limit(code, rule) } else { Ok(()) }

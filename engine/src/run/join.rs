@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::search::{Flow, Search, Sink, place_of};
 use super::tabling::Suspension;
 use crate::Session;
-use crate::board::{Band, Domain, EXISTENCE, Entry, Word, Words, mix};
+use crate::board::{ARRIVAL, Band, Domain, EXISTENCE, Entry, Word, Words, fold_key};
 use crate::compile::Code;
 use crate::compile::form::{Call, Generator, Site, SiteKind, Source};
 use crate::compile::plan::{Access, Node, Probe, Step};
@@ -20,6 +20,11 @@ const PATIENCE: u64 = 4;
 /// The entries that an ordered loop may pass over before it asks the tree for the rest.
 const SCAN: usize = 24;
 
+/// The most entries that are scanned whatever their ranks.
+const RANKED: usize = 32;
+/// From this item on, a search looks whether the native stack has room.
+const DEEP: u32 = 64;
+
 /// The candidates of a stored generator.
 #[derive(Clone, Copy)]
 struct Lookup {
@@ -28,6 +33,8 @@ struct Lookup {
     bucket: Option<usize>,
     band: Band,
     size: usize,
+    /// If the key has one part, every member has it.
+    is_exact: bool,
 }
 
 /// A loop's account of itself.
@@ -43,67 +50,171 @@ struct Progress {
 }
 
 impl Session {
+    #[inline(never)]
     pub(super) fn choose<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node) -> Fallible<Flow> {
         let step = &node.choices[0];
-        if step.item > 64 {
-            return stacker::maybe_grow(super::call::RED_ZONE, super::call::SEGMENT, || {
-                self.first_choice(code, search, node)
-            });
-        }
-        self.first_choice(code, search, node)
-    }
-
-    #[inline(always)]
-    fn first_choice<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node) -> Fallible<Flow> {
-        let step = &node.choices[0];
         let Access::Index(probe) = &step.access else { return self.computed(code, search, node) };
+        if matches!(search.sink, Sink::Count | Sink::Sum(..))
+            && let Some(flow) = self.sweep_table(code, search, node, probe)?
+        {
+            return Ok(flow);
+        }
         let lookup = self.look_up(code, probe)?;
-        if let Sink::Candidates(found) = &mut search.sink {
-            let lookup = lookup.ok_or_else(|| crate::error::Fault::new("the candidates have no key"))?;
-            *found = Some((
-                step.item,
-                Subject::bucket(lookup.index, lookup.key),
-                self.watch_mask(search.query.generator(step.item), lookup),
-            ));
-            let bucket = lookup.bucket.map(|bucket| &self.board.indexes[lookup.index].buckets[bucket]);
-            search.out.extend(
-                bucket.into_iter().flat_map(|bucket| bucket.members()).map(|member| Word::small(member.into())),
-            );
-            return Ok(Flow::Go);
+        if matches!(search.sink, Sink::Candidates(_)) {
+            return self.list_candidates(search, step, lookup);
         }
         let lookup = lookup.unwrap_or_else(|| self.everything(code, probe.shape.domain));
-        self.run_loop(code, search, node, step, lookup, true)
+        let (generator, reads) = (search.query.generator(step.item), self.network.watchers.reads.len());
+        if self.tracking {
+            self.read_bucket(search, generator, lookup);
+        }
+        let Some(bucket) = lookup.bucket else { return Ok(Flow::Go) };
+        let is_simple = lookup.size <= 2
+            || search.after.is_empty() && node.choices.len() == 1 && (lookup.size <= RANKED || probe.bounds.is_empty());
+        let Some(mut places) =
+            self.board.indexes[lookup.index].buckets[bucket].single_run().filter(|_| is_simple && step.item < DEEP)
+        else {
+            return self.long_loop(code, search, node, step, lookup, reads);
+        };
+        let next = node.after(step, search.query, &code.symbols);
+        let steps = &next.steps[if lookup.is_exact { next.implied } else { 0 }..];
+        while let Some(place) = if search.newest_first { places.next_back() } else { places.next() } {
+            if let Some(member) = self.board.indexes[lookup.index].buckets[bucket].member(place, lookup.band) {
+                match self.visit(code, search, (step.item, generator), member, (next, steps), reads)? {
+                    Flow::Go => {}
+                    stop => return Ok(stop),
+                }
+            }
+        }
+        Ok(Flow::Go)
+    }
+
+    /// Tries one candidate of a loop whose reads begin at `reads`.
+    #[inline(always)]
+    fn visit<'c>(
+        &mut self,
+        code: &'c Code,
+        search: &mut Search<'c>,
+        (item, generator): (u32, &Generator),
+        member: u32,
+        (next, steps): (&'c Node, &'c [Step]),
+        reads: usize,
+    ) -> Fallible<Flow> {
+        if search.found >= search.wanted && search.shuffling == 0 {
+            return Ok(Flow::Enough);
+        }
+        let element = match generator.source {
+            Source::Stored(Domain::Facts(_), _) => Word::small(member.into()),
+            _ => Word::object(member),
+        };
+        let failed = reads..self.network.watchers.reads.len();
+        self.toil()?;
+        if !self.admit(search, item, generator, element) {
+            return Ok(Flow::Go);
+        }
+        let flow = self.descend_by(code, search, next, steps)?;
+        if flow == Flow::Witness && self.tracking {
+            self.keep_witness(generator, element, failed);
+        }
+        Ok(flow)
+    }
+
+    /// A witness holds whatever becomes of the other candidates.
+    #[inline(never)]
+    fn keep_witness(&mut self, generator: &Generator, element: Word, failed: std::ops::Range<usize>) {
+        self.network.watchers.reads.drain(failed);
+        self.read_element(generator, element);
+    }
+
+    /// A total over a whole predicate needs no order, so it need not have an index made for it.
+    #[inline(never)]
+    fn sweep_table<'c>(
+        &mut self,
+        code: &'c Code,
+        search: &mut Search<'c>,
+        node: &'c Node,
+        probe: &Probe,
+    ) -> Fallible<Option<Flow>> {
+        let Domain::Facts(table) = probe.shape.domain else { return Ok(None) };
+        let (facts, step) = (&self.board.facts[table as usize], &node.choices[0]);
+        if self.tracking
+            || node.choices.len() > 1
+            || step.item >= DEEP
+            || !probe.keys.is_empty()
+            || !probe.bounds.is_empty()
+            || facts.capacity() > 2 * facts.len()
+        {
+            return Ok(None);
+        }
+        let (generator, next) = (search.query.generator(step.item), node.after(step, search.query, &code.symbols));
+        for row in 0..facts.capacity() as u32 {
+            if self.board.facts[table as usize].born(row) != crate::board::GONE {
+                self.visit(code, search, (step.item, generator), row, (next, &next.steps), 0)?;
+            }
+        }
+        Ok(Some(Flow::Go))
+    }
+
+    #[cold]
+    fn list_candidates(&mut self, search: &mut Search, step: &Step, lookup: Option<Lookup>) -> Fallible<Flow> {
+        let lookup = lookup.ok_or_else(|| crate::error::Fault::new("the candidates have no key"))?;
+        let mask = self.watch_mask(search.query.generator(step.item), lookup, EXISTENCE);
+        search.sink = Sink::Candidates(Some((step.item, Subject::bucket(lookup.index, lookup.key), mask)));
+        let bucket = lookup.bucket.map(|bucket| &self.board.indexes[lookup.index].buckets[bucket]);
+        search
+            .out
+            .extend(bucket.into_iter().flat_map(|bucket| bucket.members()).map(|member| Word::small(member.into())));
+        Ok(Flow::Go)
+    }
+
+    /// A search for any one match cannot gain by a candidate's going.
+    #[inline(never)]
+    fn read_bucket(&mut self, search: &Search, generator: &Generator, lookup: Lookup) {
+        let mask =
+            self.watch_mask(generator, lookup, if matches!(search.sink, Sink::Witness) { ARRIVAL } else { EXISTENCE });
+        self.network.watchers.reads.push(crate::network::Read::new(Subject::bucket(lookup.index, lookup.key), mask));
     }
 
     /// None if a key cannot be computed. The test that it comes from will say why, if it is reached.
-    #[inline]
+    #[inline(always)]
     fn look_up(&mut self, code: &Code, probe: &Probe) -> Fallible<Option<Lookup>> {
-        let (mut key, mut band) = (0, Band::ALL);
+        let (mut key, mut is_exact) = (0, true);
         for expr in &probe.keys {
             match self.eval(code, expr) {
                 Ok(Word::UNKNOWN) if probe.shape.domain == Domain::Owners => return Ok(None),
-                Ok(value) => key = mix(key, self.board.heap.key(value)),
+                Ok(value) => {
+                    (key, is_exact) = (fold_key(key, self.board.heap.key(value)), value.is_plain() && value.is_known())
+                }
                 Err(fault) => return if fault.is_interruption() { Err(fault) } else { Ok(None) },
             }
         }
+        let band = if probe.bounds.is_empty() { Band::ALL } else { self.band(code, probe) };
+        let index = self.board.index(probe.number, &probe.shape);
+        Ok(Some(Lookup { is_exact, ..self.bucket(index, key, band) }))
+    }
+
+    #[inline(never)]
+    fn band(&mut self, code: &Code, probe: &Probe) -> Band {
+        let mut band = Band::ALL;
         for bound in &probe.bounds {
             if let Ok(value) = self.eval(code, &bound.value) {
                 band.narrow(&self.board.heap, value, bound.is_lower, bound.strict);
             }
         }
-        let index = self.board.index(probe.number, &probe.shape);
-        Ok(Some(self.bucket(index, key, band)))
+        band
     }
 
-    #[inline]
+    #[inline(always)]
     fn bucket(&self, index: usize, key: u64, band: Band) -> Lookup {
-        let bucket = self.board.indexes[index].find(key);
+        let kept = &self.board.indexes[index];
+        let bucket = kept.find(key);
         Lookup {
             index,
             key,
             bucket,
             band,
-            size: bucket.map_or(0, |bucket| self.board.indexes[index].buckets[bucket].len()),
+            size: bucket.map_or(0, |bucket| kept.buckets[bucket].len()),
+            is_exact: false,
         }
     }
 
@@ -115,23 +226,49 @@ impl Session {
 
     /// The index that has all of a domain in one bucket.
     pub(super) fn whole_index(&mut self, code: &Code, domain: Domain) -> usize {
-        let shape = crate::board::IndexShape { domain, keys: SmallVec::new(), ranked: None };
+        let shape = crate::board::IndexShape { domain, keys: Vec::new(), ranked: None };
         self.board.index(code.symbols.index_number(&shape), &shape)
     }
 
     /// The changes in a bucket that matter to a generator. From now on the index reports them.
-    fn watch_mask(&mut self, generator: &Generator, lookup: Lookup) -> u64 {
+    fn watch_mask(&mut self, generator: &Generator, lookup: Lookup, existence: u64) -> u64 {
         let Source::Stored(domain, watched) = &generator.source else { return 0 };
-        let mask = watched.iter().fold(EXISTENCE, |mask, column| mask | column.bit());
-        self.board.indexes[lookup.index].watched |= mask;
-        match domain {
-            Domain::Facts(table) => self.network.watchers.tables |= 1 << (table % 64),
-            _ => self.network.watchers.slots |= mask,
-        }
+        let mask = watched.iter().fold(existence, |mask, column| mask | column.bit());
+        self.watch_bucket(lookup.index, *domain, mask, false);
         mask
     }
 
+    /// Has an index report these changes in its buckets; and if `counted`, when one gains or loses its only member.
     #[inline]
+    pub(super) fn watch_bucket(&mut self, index: usize, domain: Domain, mask: u64, counted: bool) {
+        let index = &mut self.board.indexes[index];
+        (index.watched, index.is_counted) = (index.watched | mask, index.is_counted | counted);
+        match domain {
+            Domain::Facts(table) => self.network.watchers.tables |= 1 << (table % 64),
+            _ => self.network.watchers.slots |= mask | index.mask,
+        }
+    }
+
+    /// A loop that may resume, hand over to another generator, or go by rank.
+    #[inline(never)]
+    fn long_loop<'c>(
+        &mut self,
+        code: &'c Code,
+        search: &mut Search<'c>,
+        node: &'c Node,
+        step: &'c Step,
+        lookup: Lookup,
+        reads: usize,
+    ) -> Fallible<Flow> {
+        if step.item >= DEEP {
+            return stacker::maybe_grow(super::call::RED_ZONE, super::call::SEGMENT, || {
+                self.run_loop(code, search, node, step, lookup, reads)
+            });
+        }
+        self.run_loop(code, search, node, step, lookup, reads)
+    }
+
+    #[inline(never)]
     fn run_loop<'c>(
         &mut self,
         code: &'c Code,
@@ -139,17 +276,9 @@ impl Session {
         node: &'c Node,
         step: &'c Step,
         lookup: Lookup,
-        is_first_choice: bool,
+        reads: usize,
     ) -> Fallible<Flow> {
-        let generator = search.query.generator(step.item);
-        let reads = self.network.watchers.reads.len();
-        if self.tracking {
-            let mask = self.watch_mask(generator, lookup);
-            self.network
-                .watchers
-                .reads
-                .push(crate::network::Read::new(Subject::bucket(lookup.index, lookup.key), mask));
-        }
+        let (generator, is_first_choice) = (search.query.generator(step.item), step.item == node.choices[0].item);
         let Some(bucket) = lookup.bucket else { return Ok(Flow::Go) };
         let may_switch = is_first_choice && node.choices.len() > 1 && search.suspended.is_none();
         let reconsider_at = match may_switch {
@@ -159,7 +288,7 @@ impl Session {
         };
         let mut progress = Progress { last: None, visited: 0, fruitful: 0, wasted: 0, reconsider_at, reads };
         let next = node.after(step, search.query, &code.symbols);
-        let is_ranked = lookup.band != Band::ALL && lookup.size > 32;
+        let is_ranked = lookup.band != Band::ALL && lookup.size > RANKED;
 
         self.board.indexes[lookup.index].open(bucket);
         let from = self.resumes_at(search, generator).map(|place| place.bits().unsigned_abs());
@@ -249,32 +378,25 @@ impl Session {
         entry: Entry,
         progress: &mut Progress,
     ) -> Fallible<Option<Flow>> {
-        if search.found >= search.wanted && search.shuffling == 0 {
-            return Ok(Some(Flow::Enough));
-        }
         if progress.wasted >= progress.reconsider_at
             && lookup.size > progress.visited + 2
+            && (search.found < search.wanted || search.shuffling > 0)
             && let Some(flow) = self.reconsider(code, search, node, lookup.size - progress.visited, progress)?
         {
             return Ok(Some(flow));
         }
-        let generator = search.query.generator(step.item);
-        let element = match generator.source {
-            Source::Stored(Domain::Facts(_), _) => Word::small(entry.member.into()),
-            _ => Word::object(entry.member),
-        };
-        let (work, found, reads) = (self.work, search.found, self.network.watchers.reads.len());
-        self.toil()?;
-        if self.admit(search, step.item, generator, element) {
-            match self.descend(code, search, next)? {
-                Flow::Go => {}
-                Flow::Witness if self.tracking => {
-                    self.network.watchers.reads.drain(progress.reads..reads);
-                    self.read_element(generator, element);
-                    return Ok(Some(Flow::Witness));
-                }
-                stop => return Ok(Some(stop)),
-            }
+        let (work, found, steps) =
+            (self.work, search.found, &next.steps[if lookup.is_exact { next.implied } else { 0 }..]);
+        match self.visit(
+            code,
+            search,
+            (step.item, search.query.generator(step.item)),
+            entry.member,
+            (next, steps),
+            progress.reads,
+        )? {
+            Flow::Go => {}
+            stop => return Ok(Some(stop)),
         }
         progress.visited += 1;
         if search.found == found {
@@ -329,14 +451,19 @@ impl Session {
             return Ok(None);
         };
 
-        let (floors, reads) = (search.floors.len(), self.network.watchers.reads.len());
-        search.floors.extend(progress.last.map(|last| (node.choices[0].item, last)));
+        let (floors, reads) = (self.floors.len(), self.network.watchers.reads.len());
+        self.floors.extend(progress.last.map(|last| (node.choices[0].item, last)));
+        search.floors += self.floors.len() - floors;
+        if self.tracking {
+            self.read_bucket(search, search.query.generator(step.item), lookup);
+        }
         let shuffles = u32::from(size > 1);
         search.shuffling += shuffles;
         search.shuffled |= shuffles > 0;
-        let flow = self.run_loop(code, search, node, step, lookup, false);
+        let flow = self.long_loop(code, search, node, step, lookup, reads);
         search.shuffling -= shuffles;
-        search.floors.truncate(floors);
+        search.floors -= self.floors.len() - floors;
+        self.floors.truncate(floors);
         if matches!(flow, Ok(Flow::Witness)) {
             self.network.watchers.reads.drain(progress.reads..reads);
         }
@@ -346,6 +473,10 @@ impl Session {
     /// Loops over a list, a call's answers, or a cell's rows.
     #[inline(never)]
     fn computed<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node) -> Fallible<Flow> {
+        stacker::maybe_grow(super::call::RED_ZONE, super::call::SEGMENT, || self.computed_loop(code, search, node))
+    }
+
+    fn computed_loop<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node) -> Fallible<Flow> {
         let step = &node.choices[0];
         let (generator, next) = (search.query.generator(step.item), node.after(step, search.query, &code.symbols));
         if matches!(search.sink, Sink::Candidates(_)) {
@@ -412,7 +543,7 @@ impl Session {
         if let Some(suspended) =
             search.suspended.as_mut().filter(|_| is_recursive && routine.is_declarative() && !call.lacks_input(&inputs))
         {
-            suspended.push(Suspension { call, inputs, frame: self.stack[self.base..].to_vec(), first, next });
+            suspended.push(Suspension { call, inputs, frame: self.stack[self.base..self.top].to_vec(), first, next });
             return Ok((0, Vec::new()));
         }
         self.answers(code, call, &inputs, search.newest_first, wants_one)

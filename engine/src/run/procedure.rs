@@ -22,7 +22,7 @@ impl Session {
     ) -> Fallible<Option<Activation>> {
         let Body::Clauses(clauses) = &routine.body else { return Ok(None) };
         self.in_routine(routine, inputs, |this| {
-            let mut call = Activation { all, ..Activation::default() };
+            let mut call = Activation { all: all.map(Box::new), ..Activation::default() };
             for clause in clauses {
                 if this.run_block(code, clause, &mut call)? {
                     return Ok(Some(call));
@@ -67,7 +67,7 @@ impl Session {
         self.searching -= 1;
         self.open_calls.remove(&key);
         let Some(Activation { all, answer, .. }) = outcome? else { return Ok(TupleSet::default()) };
-        Ok(all.unwrap_or_else(|| {
+        Ok(all.map(|all| *all).unwrap_or_else(|| {
             let mut only = TupleSet::default();
             if !answer.contains(&Word::UNKNOWN) {
                 only.insert(&self.board.heap, &answer);

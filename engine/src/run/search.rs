@@ -1,10 +1,8 @@
 //! One search of a query: what it wants, what it has found, and the steps that have a single outcome.
 
-use smallvec::SmallVec;
-
 use super::tabling::Suspension;
 use crate::Session;
-use crate::board::{Column, Domain, EXISTENCE, FactId, Sum, Word, Words};
+use crate::board::{Column, Domain, EXISTENCE, FactId, Sum, Word, copy_few};
 use crate::compile::Code;
 use crate::compile::form::{Generator, ItemKind, Query, Reg, Source};
 use crate::compile::plan::{Access, Node, Step};
@@ -16,9 +14,11 @@ pub enum Sink<'c> {
     /// Any one will do, and only what it read need be watched.
     Witness,
     Count,
-    Sum(Reg, Box<Sum>),
+    Sum(Reg, &'c std::cell::RefCell<Sum>),
     /// Keeps its order and these registers.
     Gather(&'c [Reg]),
+    /// Makes a record of it in the rule's queue.
+    Queue(&'c crate::compile::Rule),
     /// Stops at the first choice, and keeps its item, the subject and mask to watch it by, and its candidates.
     Candidates(Option<(u32, Subject, u64)>),
 }
@@ -60,20 +60,22 @@ pub struct Search<'c> {
     pub rule: Option<u32>,
     pub window: Window,
     /// The order of the last match that an earlier search gave.
-    pub after: Words,
+    pub after: &'c [Word],
     /// How far above its own register a thing of a recalled match is given.
     pub shadow: u32,
     /// The calls of recursive relations that are waiting for answers, if a table is being filled.
     pub suspended: Option<Vec<Suspension<'c>>>,
     /// How many enclosing loops run out of order, and whether any has.
-    pub(super) shuffling: u32,
-    pub(super) shuffled: bool,
-    /// Generators whose candidates up to a place in the order have been dealt with.
-    pub(super) floors: SmallVec<[(u32, Word); 2]>,
+    pub shuffling: u32,
+    pub shuffled: bool,
+    /// How many of the session's floors are this search's.
+    pub(super) floors: usize,
+    /// The last record that went straight into the queue.
+    pub last_queued: Option<u32>,
 }
 
 impl<'c> Search<'c> {
-    #[inline]
+    #[inline(always)]
     pub fn new(query: &'c Query, sink: Sink<'c>) -> Self {
         Self {
             query,
@@ -84,17 +86,18 @@ impl<'c> Search<'c> {
             newest_first: false,
             rule: None,
             window: Window::OPEN,
-            after: Words::new(),
+            after: &[],
             shadow: 0,
             suspended: None,
             shuffling: 0,
             shuffled: false,
-            floors: SmallVec::new(),
+            floors: 0,
+            last_queued: None,
         }
     }
 
     pub(super) fn is_ordered(&self) -> bool {
-        matches!(self.sink, Sink::Gather(_))
+        matches!(self.sink, Sink::Gather(_) | Sink::Queue(_))
     }
 }
 
@@ -104,29 +107,18 @@ pub struct Solutions {
     pub count: usize,
     order: usize,
     stride: usize,
-    /// There may be more.
-    pub is_cut_short: bool,
 }
 
 impl Solutions {
     #[inline]
-    pub fn whole(&self, index: usize) -> &[Word] {
-        &self.words[index * self.stride..][..self.stride]
-    }
-
-    pub fn order(&self, index: usize) -> &[Word] {
-        &self.whole(index)[..self.order]
-    }
-
-    #[inline]
     pub fn results(&self, index: usize) -> &[Word] {
-        &self.whole(index)[self.order..]
+        &self.words[index * self.stride..][self.order..self.stride]
     }
 }
 
 impl Session {
     /// Runs a search in the present frame. Returns whether it stopped early.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn search<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node) -> Fallible<bool> {
         self.flush(code);
         self.searching += 1;
@@ -148,7 +140,7 @@ impl Session {
         node: &'c Node,
     ) -> Fallible<Solutions> {
         search.out = self.spare.pop().unwrap_or_default();
-        let is_cut_short = self.search(code, search, node)?;
+        self.search(code, search, node)?;
         let order = search.query.order.len();
         let stride = order + if let Sink::Gather(results) = search.sink { results.len() } else { 0 };
         let mut words = std::mem::take(&mut search.out);
@@ -157,44 +149,57 @@ impl Session {
             rows.sort_unstable_by_key(|row| &row[..order]);
             words = rows.concat();
         }
-        Ok(Solutions { words, count: search.found, order, stride, is_cut_short })
+        Ok(Solutions { words, count: search.found, order, stride })
     }
 
     #[inline]
     pub(crate) fn recycle(&mut self, mut words: Vec<Word>) {
-        if words.capacity() <= 1 << 16 && self.spare.len() < 16 {
+        if (1..=1 << 16).contains(&words.capacity()) && self.spare.len() < 16 {
             words.clear();
             self.spare.push(words);
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn descend<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node) -> Fallible<Flow> {
-        for step in &node.steps {
+        self.descend_by(code, search, node, &node.steps)
+    }
+
+    /// Runs a node, of whose steps these are still to pass.
+    #[inline(always)]
+    pub(super) fn descend_by<'c>(
+        &mut self,
+        code: &'c Code,
+        search: &mut Search<'c>,
+        node: &'c Node,
+        steps: &'c [Step],
+    ) -> Fallible<Flow> {
+        for step in steps {
             match self.passes(code, search, step) {
                 Ok(true) => {}
                 Ok(false) => return Ok(Flow::Go),
                 Err(fault) => return self.object(code, search, node, step, fault),
             }
         }
-        if node.choices.is_empty() { self.emit(search) } else { self.choose(code, search, node) }
+        match search.sink {
+            _ if !node.choices.is_empty() => self.choose(code, search, node),
+            Sink::Witness => Ok(Flow::Witness),
+            Sink::Queue(rule) => {
+                self.enqueue(search, rule);
+                Ok(Flow::Go)
+            }
+            _ => self.emit(search),
+        }
     }
 
-    #[inline]
+    #[inline(never)]
     fn emit(&mut self, search: &mut Search) -> Fallible<Flow> {
-        match &mut search.sink {
-            Sink::Witness => return Ok(Flow::Witness),
-            Sink::Count | Sink::Candidates(_) => {}
-            Sink::Sum(reg, sum) => sum.add(self.term(self.reg(*reg))?, 1),
+        match search.sink {
+            Sink::Sum(reg, sum) => sum.borrow_mut().add(self.term(self.reg(reg))?, 1),
             Sink::Gather(results) => {
-                let frame = &self.stack[self.base..];
-                let order = search.query.order.iter().map(|&reg| frame[reg as usize]);
-                if !search.after.is_empty() && order.clone().le(search.after.iter().copied()) {
-                    return Ok(Flow::Go);
-                }
-                search.out.extend(order);
-                search.out.extend(results.iter().map(|&reg| frame[reg as usize]));
+                search.query.order.iter().chain(results).for_each(|&reg| search.out.push(self.reg(reg)))
             }
+            _ => {}
         }
         search.found += 1;
         Ok(Flow::Go)
@@ -216,25 +221,32 @@ impl Session {
             || !self.is_forgiving
                 && self.descend(code, &mut left, node.guard(step, search.query, &code.symbols))? != Flow::Go
         {
-            return Err(fault.at(search.query.items[step.item as usize].span));
+            let fault = fault.at(search.query.items[step.item as usize].span);
+            return Err(if let Sink::Queue(rule) = search.sink { self.blame(fault, rule, step.item) } else { fault });
         }
         Ok(Flow::Go)
     }
 
     #[inline(always)]
     fn passes(&mut self, code: &Code, search: &Search, step: &Step) -> Fallible<bool> {
-        match &search.query.items[step.item as usize].kind {
-            ItemKind::Compare(left, comparison, right) => {
-                let (left, right) = (self.eval(code, left)?, self.eval(code, right)?);
-                self.compare(left, *comparison, right)
+        match &step.access {
+            Access::Compare(test) => {
+                let (left, right) = (self.eval(code, &test.0)?, self.eval(code, &test.2)?);
+                self.compare(left, test.1, right)
             }
-            kind => self.passes_rarer(code, search, step, kind),
+            _ => self.passes_rarer(code, search, step),
         }
     }
 
-    fn passes_rarer(&mut self, code: &Code, search: &Search, step: &Step, kind: &ItemKind) -> Fallible<bool> {
-        Ok(match kind {
-            ItemKind::Compare(..) => return self.passes(code, search, step),
+    #[inline(never)]
+    fn passes_rarer(&mut self, code: &Code, search: &Search, step: &Step) -> Fallible<bool> {
+        Ok(match &search.query.items[step.item as usize].kind {
+            ItemKind::Compare(..) => unreachable!("a comparison is planned as an access"),
+            ItemKind::Match(value, crate::compile::form::Pattern::Bind(reg)) => {
+                let value = self.eval(code, value)?;
+                self.set_reg(*reg, value);
+                value.is_known()
+            }
             ItemKind::Same(left, right, exact) => {
                 let (left, right) = (self.eval(code, left)?, self.eval(code, right)?);
                 if *exact { self.board.heap.identical(left, right) } else { self.board.heap.equal(left, right) }
@@ -249,14 +261,14 @@ impl Session {
                 value.is_known() && self.matches(code, value, pattern)?
             }
             ItemKind::Holds(call, expected) => {
-                let inputs = self.eval_all(code, &call.inputs)?;
-                self.holds(code, call, &inputs)? == *expected
+                self.with_values(code, &call.inputs, |this, inputs| this.holds(code, call, inputs))? == *expected
             }
             ItemKind::Generate(generator) => return self.single(code, search, step, generator),
         })
     }
 
     /// Runs a generator that has at most one candidate.
+    #[inline(never)]
     fn single(&mut self, code: &Code, search: &Search, step: &Step, generator: &Generator) -> Fallible<bool> {
         let element = match (&step.access, &generator.source) {
             (Access::Identity(value), Source::Stored(domain, _)) => {
@@ -267,12 +279,13 @@ impl Session {
                 Some(element).filter(|_| self.is_member(*domain, element))
             }
             (Access::Tuple(values), &Source::Stored(Domain::Facts(table), _)) => {
-                let tuple = self.eval_all(code, values)?;
-                let key = self.board.tuple_key(table, &tuple);
-                if self.tracking {
-                    self.network.watchers.read_tuple(table, key, 0);
-                }
-                self.board.find_fact(table, key, &tuple).map(|fact| Word::small(fact.row.into()))
+                self.with_values(code, values, |this, tuple| {
+                    let key = this.board.tuple_key(table, tuple);
+                    if this.tracking {
+                        this.network.watchers.read_tuple(table, key, 0);
+                    }
+                    Ok(this.board.find_fact(table, key, tuple).map(|fact| Word::small(fact.row.into())))
+                })?
             }
             (_, Source::Cell(site)) => return self.single_row(code, search, step.item, generator, site),
             _ => None,
@@ -292,66 +305,87 @@ impl Session {
     }
 
     /// Binds a generator to a stored element or a cell's row, unless this search is not about it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn admit(&mut self, search: &Search, item: u32, generator: &Generator, element: Word) -> bool {
         let latest = search.window.latest(item);
         if latest < self.board.clock && self.stamp(generator, element) > latest {
             return false;
         }
         self.bind(generator, element, search.newest_first);
-        if let Source::Stored(Domain::Facts(table), _) = generator.source
-            && self.network.beliefs.is_weighing
-            && !self.weigh_premise(FactId { table, row: element.bits() as u32 })
-        {
-            return false;
-        }
-        search.floors.is_empty()
-            || search
-                .floors
-                .iter()
-                .all(|&(floored, floor)| floored != item || generator.order.is_some_and(|it| self.reg(it.1) > floor))
+        search.floors == 0 && !self.network.beliefs.is_weighing
+            || self.clears_floors_and_is_visible(search, item, generator, element)
+    }
+
+    #[inline(never)]
+    fn clears_floors_and_is_visible(
+        &mut self,
+        search: &Search,
+        item: u32,
+        generator: &Generator,
+        element: Word,
+    ) -> bool {
+        let clears = |&(floored, floor): &(u32, Word)| {
+            floored != item || generator.order.is_some_and(|it| self.reg(it.1) > floor)
+        };
+        self.floors[self.floors.len() - search.floors..].iter().all(clears)
+            && match generator.source {
+                Source::Stored(Domain::Facts(table), _) if self.network.beliefs.is_weighing => {
+                    self.weigh_premise(FactId { table, row: element.bits() as u32 })
+                }
+                _ => true,
+            }
     }
 
     /// Fills a generator's registers from a stored element or a cell's row.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn bind(&mut self, generator: &Generator, element: Word, newest_first: bool) {
-        let frame = &mut self.stack[self.base..];
-        frame[generator.element as usize] = element;
+        self.set_reg(generator.element, element);
         let age = match generator.source {
             Source::Stored(Domain::Facts(table), _) => {
-                let fact = FactId { table, row: element.bits() as u32 };
-                frame[generator.columns as usize..]
-                    .iter_mut()
-                    .zip(self.board.tuple(fact))
-                    .for_each(|(reg, &value)| *reg = value);
-                self.board.born(fact)
+                let (born, tuple) = self.board.facts[table as usize].row(element.bits() as u32);
+                copy_few(&mut self.stack[self.base + generator.columns as usize..], tuple);
+                born
             }
             Source::Stored(..) if generator.order.is_some() => self.board.objects.get(element.object_index()).born,
-            Source::Cell(_) => return self.network.cells.load(element.bits() as usize, generator, frame),
+            Source::Cell(_) => {
+                return self.network.cells.load(element.bits() as usize, generator, &mut self.stack[self.base..]);
+            }
             _ => return,
         };
         if let Some((_, reg)) = generator.order {
-            frame[reg as usize] = place_of(age, newest_first);
+            self.set_reg(reg, place_of(age, newest_first));
         }
     }
 
     /// When an element last became news to a rule's pattern.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn stamp(&self, generator: &Generator, element: Word) -> u64 {
-        let latest = |born, watched: &[Column]| {
-            watched.iter().fold(born, |stamp: u64, &column| stamp.max(self.board.objects.read(element, column).stamp()))
-        };
         match &generator.source {
-            Source::Stored(Domain::Instances(_), watched) => {
-                latest(self.board.objects.get(element.object_index()).born, watched)
-            }
+            Source::Stored(Domain::Instances(_), watched) => self.board.objects.stamp(element.object_index(), watched),
             &Source::Stored(Domain::Facts(table), _) => self.board.born(FactId { table, row: element.bits() as u32 }),
-            Source::Stored(Domain::Owners, watched) => latest(0, watched),
+            Source::Stored(Domain::Owners, watched) => self.owner_stamp(element, watched),
             _ => self.network.cells.rows.get(element.bits() as usize).map_or(u64::MAX, |row| row.stamp),
         }
     }
 
+    #[inline(never)]
+    fn owner_stamp(&self, owner: Word, watched: &[Column]) -> u64 {
+        watched.iter().map(|&column| self.board.objects.read(owner, column).stamp()).max().unwrap_or(0)
+    }
+
+    /// Whether an element is as it was at some time.
+    #[inline(always)]
+    pub(crate) fn is_unchanged(&self, generator: &Generator, element: Word, since: u64) -> bool {
+        match generator.source {
+            Source::Cell(_) => {
+                self.network.cells.rows.get(element.bits() as usize).is_some_and(|row| row.made <= since)
+            }
+            _ => self.stamp(generator, element) <= since,
+        }
+    }
+
     /// Notes that what is being tracked depends on one stored element.
+    #[inline(never)]
     pub(crate) fn read_element(&mut self, generator: &Generator, element: Word) {
         match (&generator.source, element.as_object()) {
             (&Source::Stored(Domain::Facts(table), _), _) => {

@@ -132,8 +132,11 @@ impl Session {
         values: &[Word],
     ) -> Fallible<Word> {
         let instance = self.create_instance(code, frame, name, columns, values)?;
+        if code.launches[frame as usize].is_empty() {
+            return Ok(instance);
+        }
         let succeeded = self.in_frame(0, |this| {
-            this.stack.push(instance);
+            this.hold(instance);
             this.launch(code, frame, instance)
         })?;
         if succeeded { Ok(instance) } else { Err(self.failure.take()) }
@@ -193,7 +196,7 @@ impl Session {
     /// The instances of a frame and of those below it, oldest first.
     pub fn instances(&self, frame: &str) -> Vec<Value> {
         let frame = self.program.code.program().frames.get_index_of(frame);
-        let members = frame.map_or_else(Vec::new, |frame| self.oldest_first(Domain::Instances(frame as u32)));
+        let members = frame.map_or_else(Vec::new, |frame| self.board.oldest_first(Domain::Instances(frame as u32)));
         members.into_iter().map(|index| self.board.heap.export(Word::object(index))).collect()
     }
 
@@ -249,14 +252,8 @@ impl Session {
         let Some(table) = self.board.predicates.get_index_of(&(name.into(), arity)).map(|table| table as u32) else {
             return Vec::new();
         };
-        let rows = self.oldest_first(Domain::Facts(table)).into_iter();
+        let rows = self.board.oldest_first(Domain::Facts(table)).into_iter();
         rows.map(|row| self.board.heap.export_all(self.board.tuple(FactId { table, row }))).collect()
-    }
-
-    pub(crate) fn oldest_first(&self, domain: Domain) -> Vec<u32> {
-        let mut members = self.board.members(domain);
-        members.sort_by_key(|&member| self.board.age(domain, member));
-        members
     }
 
     pub(crate) fn column(&mut self, slot: &str) -> Fallible<Column> {

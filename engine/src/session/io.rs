@@ -144,15 +144,17 @@ impl Session {
         self.report(|_| Event::Output { text: text.into() });
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn report(&mut self, event: impl FnOnce(&Self) -> Event) {
         if self.is_heard() {
-            self.tell(event(self));
+            self.tell(event);
         }
     }
 
     #[cold]
-    fn tell(&mut self, event: Event) {
+    #[inline(never)]
+    fn tell(&mut self, event: impl FnOnce(&Self) -> Event) {
+        let event = event(self);
         self.io.listeners.iter_mut().for_each(|listener| listener(&event));
     }
 }

@@ -40,9 +40,12 @@ pub struct Session {
     /// The value of each of the program's defaults.
     pub(crate) defaults: Vec<Word>,
 
-    /// The frames of registers, and where the innermost begins.
+    /// The frames of registers, and where the innermost begins and ends. A new frame holds leftovers.
     pub(crate) stack: Vec<Word>,
     pub(crate) base: usize,
+    pub(crate) top: usize,
+    /// For the searches in progress: generators whose candidates up to a place in the order have been dealt with.
+    pub(crate) floors: Vec<(u32, Word)>,
     pub(crate) depth: usize,
     /// How many conditions are being evaluated. While any is, the blackboard must not change.
     pub(crate) searching: u32,
@@ -90,6 +93,8 @@ impl Session {
             is_forgiving: false,
             stack: Vec::new(),
             base: 0,
+            top: 0,
+            floors: Vec::new(),
             depth: 0,
             searching: 0,
             tracking: false,

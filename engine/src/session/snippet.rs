@@ -103,7 +103,7 @@ impl Session {
                 locals.tables.insert((name.clone(), arity), this.board.table(&name, arity));
             }
             this.in_frame(0, |this| {
-                this.stack.extend(locals.names.values().chain(locals.instances.values()));
+                locals.names.values().chain(locals.instances.values()).for_each(|&word| this.hold(word));
                 run(this, code, &locals)
             })
         })
