@@ -1,1 +1,6 @@
-//! Whole-product tests and benchmarks.
+//! What the whole-product tests share: a naive matcher, and a generator of programs to compare it with the engine on.
+//!
+//! The naive matcher reads the checked program and nothing of the engine.
+
+pub mod generate;
+pub mod naive;

@@ -1,0 +1,30 @@
+//! Programs on which the engine once differed from the naive matcher, shrunk.
+
+use stagecue_tests::naive;
+
+use crate::{compile, output_of};
+
+/// Both must print these words.
+#[track_caller]
+fn assert_prints(text: &str, expected: &str) {
+    let words = |output: String| output.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert_eq!(words(naive::run(&compile(text).checked().program, u64::MAX).output), expected, "the naive matcher");
+    assert_eq!(words(output_of(text)), expected, "the engine");
+}
+
+#[test]
+fn a_wildcard_tells_matches_apart_beside_a_function_call() {
+    let functions = "function partner(N) = if p(N, M) then M else 0 . function fan(N) = the number of [ p(N, _) ] .
+        relation pair(A, B) if p(A, B) . p(0, 2), p(2, 1), p(2, 2) .";
+    for condition in ["p(_, partner(partner(2) - 1))", "p(fan(2), _)", "pair(fan(2), _)"] {
+        assert_prints(&format!("{functions} rule r if {condition} then echo(r) ."), "r r");
+    }
+}
+
+#[test]
+fn a_relation_is_false_of_an_argument_that_holds_an_unknown_value() {
+    let text = "frame thing ; slots x . instance a is a thing ; x is 1 . instance b is a thing .
+        relation any(A, B) if T is a thing and B is T's x .
+        rule r if T is a thing and any(f(T's x), _) then echo(T) .";
+    assert_prints(text, "a");
+}
