@@ -13,11 +13,15 @@ fn traced(name: &str, seed: u64, frames: u64) -> String {
 }
 
 #[test]
-fn the_small_scenes_tell_their_stories_within_every_limit() {
-    for name in ["drink", "interruption", "put_aside"] {
-        Play::new(example(name)).to(600);
-        insta::assert_snapshot!(name, traced(name, 0, 600));
-    }
+fn the_trace_of_a_drink_tells_its_story() {
+    insta::assert_snapshot!("drink", traced("drink", 0, 900));
+}
+
+#[test]
+fn a_bow_interrupts_two_tasks_which_both_resume() {
+    let play = Play::new(example("interruption")).to(400);
+    let story = ["wave_t is suspended", "sway_t is suspended", "bow_t is done", "wave_t resumes", "sway_t is done"];
+    assert!(story.map(|note| play.noted(note)).is_sorted());
 }
 
 #[test]

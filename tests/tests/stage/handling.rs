@@ -154,8 +154,11 @@ fn a_higher_action_that_arrives_during_the_put_aside_goes_before_the_wave() {
 #[test]
 fn a_drinker_does_not_take_the_glass_back_before_the_wave() {
     let play = Play::new(example("put_aside")).to(600);
-    let tasks = play.main_tasks("john").into_iter().filter(|task| task != "look_t").collect::<Vec<_>>();
-    assert_eq!(tasks, ["pick_up_t", "drink_t", "put_t", "wave_t", "pick_up_t", "drink_t", "drink_t", "put_t"]);
+    let mut tasks = play.main_tasks("john");
+    tasks.retain(|task| task != "look_t");
+    tasks.dedup();
+    assert_eq!(tasks, ["pick_up_t", "drink_t", "put_t", "wave_t", "pick_up_t", "drink_t", "put_t"]);
+    assert_eq!(play.steps("drink_t").len(), 3);
 }
 
 #[test]

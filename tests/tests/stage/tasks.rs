@@ -210,6 +210,17 @@ fn a_task_that_ends_releases_its_limbs_before_it_is_finished_and_its_waiters_sta
 }
 
 #[test]
+fn a_higher_waiter_is_called_back_before_control_returns_to_the_parent() {
+    let play =
+        contest(&[(0, "script", "[sequence_i, [[a_t, [head]], [b_t, [torso]]]]"), (1, "script", "[signal_t, [head]]")])
+            .to(10);
+    assert_eq!(
+        (play.main_tasks("john"), play.starts("b_t")),
+        (["a_t", "signal_t", "b_t"].map(String::from).into(), vec![10])
+    );
+}
+
+#[test]
 fn a_stop_from_the_script_waits_for_the_step_in_flight() {
     let mut play = Play::new(&format!(
         "{PROBES} script(1, time(0), action(john, a_t, [[head], 5])), script(2, time(13), stop(john)) ."
