@@ -15,10 +15,13 @@ impl Recording {
     /// Props are at the scene's root. Whatever is not there in a frame has a scale of 0. Refused past 4 GB.
     pub fn glb(&self) -> Result<Vec<u8>, Refusal> {
         let mut scene = Scene { gltf: Gltf::default(), materials: BTreeMap::new(), frames: self.frames };
+        let colour_of = |name: &str| self.colours.get(name).copied();
         let mut meshes = BTreeMap::new();
         for piece in &self.furniture {
-            let solids = crate::Furniture { spot: crate::Spot::default(), ..piece.clone() }.solids();
-            let mesh = *meshes.entry(format!("{:?}", piece.kind)).or_insert_with(|| scene.rigid_mesh(&solids));
+            let colour = colour_of(piece.name());
+            let mesh = *meshes
+                .entry((format!("{:?}", piece.kind), colour))
+                .or_insert_with(|| scene.rigid_mesh(&piece.kind.solids(), colour));
             let Transform { position, rotation } = piece.spot.transform();
             scene
                 .gltf
@@ -26,11 +29,15 @@ impl Recording {
         }
         if !self.agents.is_empty() {
             let body = scene.body();
-            self.agents.iter().enumerate().for_each(|(variant, track)| scene.agent(track, &body, variant));
+            for (variant, track) in self.agents.iter().enumerate() { scene.agent(track, &body, variant, colour_of(&track.name)); }
         }
         if !self.props.is_empty() {
-            let meshes = [Prop::glass(), Prop::drink()].map(|solid| scene.rigid_mesh(&[solid]));
-            self.props.iter().for_each(|track| scene.prop(track, meshes));
+            let (drink, mut glasses) = (scene.rigid_mesh(&[Prop::drink()], None), BTreeMap::new());
+            for track in &self.props {
+                let colour = colour_of(&track.name);
+                let glass = *glasses.entry(colour).or_insert_with(|| scene.rigid_mesh(&[Prop::glass()], colour));
+                scene.prop(track, [glass, drink]);
+            }
         }
         scene.gltf.into_glb().ok_or(Refusal::Invalid("a GLB file cannot be larger than 4 GB"))
     }
@@ -62,22 +69,25 @@ impl Scene {
         groups.into_iter().map(|(paint, (mesh, joints))| (paint, self.gltf.primitive(&mesh, &joints))).collect()
     }
 
-    fn mesh(&mut self, primitives: &[(Paint, Value)], variant: usize) -> usize {
+    fn mesh(&mut self, primitives: &[(Paint, Value)], variant: usize, own: Option<(Paint, [u8; 3])>) -> usize {
         let painted = primitives.iter().cloned().map(|(paint, mut primitive)| {
-            primitive["material"] = self.material(paint, variant).into();
+            let mut colour = paint.colour(variant);
+            if let Some((_, own)) = own.filter(|&(replaced, _)| replaced == paint) {
+                colour[..3].copy_from_slice(&own);
+            }
+            primitive["material"] = self.material(paint, colour).into();
             primitive
         });
         let mesh = json!({"primitives": painted.collect::<Vec<_>>()});
         self.gltf.add("meshes", mesh)
     }
 
-    fn rigid_mesh(&mut self, solids: &[Solid]) -> usize {
+    fn rigid_mesh(&mut self, solids: &[Solid], colour: Option<[u8; 3]>) -> usize {
         let primitives = self.primitives(solids.iter().map(|&solid| (None, solid)));
-        self.mesh(&primitives, 0)
+        self.mesh(&primitives, 0, colour.map(|colour| (solids[0].paint, colour)))
     }
 
-    fn material(&mut self, paint: Paint, variant: usize) -> usize {
-        let colour = paint.colour(variant);
+    fn material(&mut self, paint: Paint, colour: [u8; 4]) -> usize {
         *self.materials.entry(colour).or_insert_with(|| {
             let [red, green, blue, opacity] = colour.map(|channel| f32::from(channel) / 255.0);
             let linear = [red.powf(2.2), green.powf(2.2), blue.powf(2.2), opacity];
@@ -99,7 +109,7 @@ impl Scene {
         }
     }
 
-    fn agent(&mut self, track: &AgentTrack, body: &Body, variant: usize) {
+    fn agent(&mut self, track: &AgentTrack, body: &Body, variant: usize, colour: Option<[u8; 3]>) {
         let hips = self.gltf.next("nodes");
         for joint in Joint::ALL {
             let mut node = json!({"name": format!("{}_{}", track.name, joint.name()), "translation": joint.offset()});
@@ -115,7 +125,8 @@ impl Scene {
         let joints: Vec<_> = (hips..hips + Joint::COUNT).collect();
         let skin =
             json!({"name": track.name, "joints": joints, "skeleton": hips, "inverseBindMatrices": body.inverse_binds});
-        let (skin, mesh) = (self.gltf.add("skins", skin), self.mesh(&body.primitives, variant));
+        let shirt = colour.map(|colour| (Paint::Shirt, colour));
+        let (skin, mesh) = (self.gltf.add("skins", skin), self.mesh(&body.primitives, variant, shirt));
         self.gltf.add_root(json!({"name": track.name, "mesh": mesh, "skin": skin}));
     }
 

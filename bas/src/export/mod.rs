@@ -70,6 +70,7 @@ pub struct Recording {
     agent_tracks: BTreeMap<AgentId, usize>,
     prop_tracks: BTreeMap<PropId, usize>,
     pieces: BTreeSet<FurnitureId>,
+    colours: BTreeMap<String, [u8; 3]>,
     /// The names of the agents to record, if not all.
     chosen: Option<BTreeSet<String>>,
 }
@@ -144,6 +145,16 @@ impl Recording {
         self.props.retain(|track| track.first < frames);
         self.props.iter_mut().for_each(|track| track.states.truncate(frames - track.first));
         self.prop_tracks.retain(|_, track| *track < self.props.len());
+    }
+
+    /// Gives an agent's shirt, a glass or a piece of furniture a colour of its own, in sRGB.
+    pub fn set_colour(&mut self, name: &str, colour: [u8; 3]) {
+        self.colours.insert(name.into(), colour);
+    }
+
+    /// The things that have a colour of their own.
+    pub fn colours(&self) -> &BTreeMap<String, [u8; 3]> {
+        &self.colours
     }
 
     /// The world's frame that the recording starts at.

@@ -46,6 +46,36 @@ impl Kind {
     /// The usual table, for up to four.
     pub const TABLE: Self = Self::Table { radius: 0.45 };
 
+    /// Its shape, in its own space. The first solid has the paint that a piece's own colour replaces.
+    pub fn solids(self) -> Vec<Solid> {
+        use Paint::{DarkWood, Plaster, Wood};
+        let block = |base: [f32; 3], size: [f32; 3], paint| Solid::block(base.into(), size.into(), paint);
+        match self {
+            Self::Table { radius } => vec![
+                Solid::cylinder(TABLE_HEIGHT - 0.03, 0.03, [radius; 2], Wood),
+                Solid::cylinder(0.02, TABLE_HEIGHT - 0.05, [0.04; 2], DarkWood),
+                Solid::cylinder(0.0, 0.02, [radius * 0.45; 2], DarkWood),
+            ],
+            Self::Chair => {
+                let leg = |x, z, height| block([x, 0.0, z], [0.03, height, 0.03], DarkWood);
+                let seat = block([0.0, SEAT_HEIGHT - 0.03, 0.01], [0.38, 0.03, 0.38], Wood);
+                let back = block([0.0, 0.66, -0.19], [0.31, 0.18, 0.02], Wood);
+                let legs = [-0.17, 0.17].map(|x| [leg(x, 0.18, SEAT_HEIGHT - 0.03), leg(x, -0.19, 0.85)]);
+                [[seat, back], legs[0], legs[1]].concat()
+            }
+            Self::Counter { length } => vec![
+                block([0.0, COUNTER_SIZE.y - 0.04, 0.0], [length, 0.04, COUNTER_SIZE.x], Wood),
+                block([0.0; 3], [length - 0.04, COUNTER_SIZE.y - 0.04, COUNTER_SIZE.x - 0.1], DarkWood),
+            ],
+            Self::Wall { length } => vec![block([0.0; 3], [length, WALL_HEIGHT, 0.12], Plaster)],
+            Self::Door => {
+                let post = |side: f32| block([side * (DOOR_WIDTH + 0.1) / 2.0, 0.0, 0.0], [0.1, 2.2, 0.16], DarkWood);
+                vec![post(-1.0), post(1.0), block([0.0, 2.2, 0.0], [DOOR_WIDTH + 0.2, 0.2, 0.16], DarkWood)]
+            }
+            Self::Block { size } => vec![Solid::block(Vec3::ZERO, size, Wood)],
+        }
+    }
+
     fn is_sound(self) -> bool {
         let size = match self {
             Self::Table { radius: size } | Self::Counter { length: size } | Self::Wall { length: size } => {
@@ -150,34 +180,8 @@ impl Furniture {
 
     /// Its shape, in the world.
     pub fn solids(&self) -> Vec<Solid> {
-        use Paint::{DarkWood, Plaster, Wood};
-        let block = |base: [f32; 3], size: [f32; 3], paint| Solid::block(base.into(), size.into(), paint);
-        let mut solids = match self.kind {
-            Kind::Table { radius } => vec![
-                Solid::cylinder(TABLE_HEIGHT - 0.03, 0.03, [radius; 2], Wood),
-                Solid::cylinder(0.02, TABLE_HEIGHT - 0.05, [0.04; 2], DarkWood),
-                Solid::cylinder(0.0, 0.02, [radius * 0.45; 2], DarkWood),
-            ],
-            Kind::Chair => {
-                let leg = |x, z, height| block([x, 0.0, z], [0.03, height, 0.03], DarkWood);
-                let seat = block([0.0, SEAT_HEIGHT - 0.03, 0.01], [0.38, 0.03, 0.38], Wood);
-                let back = block([0.0, 0.66, -0.19], [0.31, 0.18, 0.02], Wood);
-                let legs = [-0.17, 0.17].map(|x| [leg(x, 0.18, SEAT_HEIGHT - 0.03), leg(x, -0.19, 0.85)]);
-                [[seat, back], legs[0], legs[1]].concat()
-            }
-            Kind::Counter { length } => vec![
-                block([0.0, COUNTER_SIZE.y - 0.04, 0.0], [length, 0.04, COUNTER_SIZE.x], Wood),
-                block([0.0; 3], [length - 0.04, COUNTER_SIZE.y - 0.04, COUNTER_SIZE.x - 0.1], DarkWood),
-            ],
-            Kind::Wall { length } => vec![block([0.0; 3], [length, WALL_HEIGHT, 0.12], Plaster)],
-            Kind::Door => {
-                let post = |side: f32| block([side * (DOOR_WIDTH + 0.1) / 2.0, 0.0, 0.0], [0.1, 2.2, 0.16], DarkWood);
-                vec![post(-1.0), post(1.0), block([0.0, 2.2, 0.0], [DOOR_WIDTH + 0.2, 0.2, 0.16], DarkWood)]
-            }
-            Kind::Block { size } => vec![Solid::block(Vec3::ZERO, size, Wood)],
-        };
-        solids.iter_mut().for_each(|solid| solid.transform = self.spot.transform() * solid.transform);
-        solids
+        let placed = |solid: Solid| Solid { transform: self.spot.transform() * solid.transform, ..solid };
+        self.kind.solids().into_iter().map(placed).collect()
     }
 
     /// What walkers go round: the whole piece, or for a door its posts.
