@@ -6,12 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use indicatif::HumanBytes;
-use stagecue_bas::{Format, Recording, World};
+use stagecue_bas::{Format, Recording};
+use stagecue_engine::Session;
 use stagecue_rules::Stage;
 
+use crate::colours::Painter;
 use crate::console::counted;
 use crate::failure::{Failure, Result};
 use crate::files;
+use crate::viewer::Page;
 
 /// The most that a recording may take in memory.
 const LARGEST_RECORDING: u64 = 2 << 30;
@@ -23,8 +26,8 @@ pub struct Target {
     kind: Kind,
 }
 
-#[derive(Clone, Copy, PartialEq)]
 enum Kind {
+    Html(Page),
     Glb,
     Bvh,
 }
@@ -38,8 +41,9 @@ pub struct Extent {
 }
 
 impl Target {
-    pub fn new(path: &Path) -> Result<Self> {
+    fn new(path: &Path, attach_page: impl FnOnce() -> Page) -> Result<Self> {
         let kind = match files::ending(path).as_str() {
+            "html" => Kind::Html(attach_page()),
             "glb" => Kind::Glb,
             "bvh" => Kind::Bvh,
             _ => return Err(Failure::usage(format_args!("`{}` must end in .html, .glb or .bvh", path.display()))),
@@ -50,6 +54,7 @@ impl Target {
     /// Refuses an export that the programs which read its format would choke on.
     pub fn check_size(&self, Extent { agents, props, frames }: Extent) -> Result {
         let (size, limit) = match self.kind {
+            Kind::Html(_) => (Page::estimate(agents, props, frames), Page::LARGEST),
             Kind::Glb => (Format::Glb.estimate(agents, props, frames), 512 << 20),
             Kind::Bvh => (Format::Bvh.estimate(agents, props, frames), 1 << 30),
         };
@@ -58,8 +63,10 @@ impl Target {
             format!("about {}, and the limit is {}", HumanBytes(size), HumanBytes(limit))
         } else if memory > LARGEST_RECORDING {
             format!("{} of memory, and the limit is {}", HumanBytes(memory), HumanBytes(LARGEST_RECORDING))
-        } else if self.kind == Kind::Bvh && agents > MOST_BVH_FILES {
+        } else if matches!(self.kind, Kind::Bvh) && agents > MOST_BVH_FILES {
             format!("{agents} files, and the limit is {MOST_BVH_FILES}")
+        } else if matches!(&self.kind, Kind::Html(page) if page.events() > Page::MOST_EVENTS) {
+            format!("more firings, notes and steps than the limit of {}", Page::MOST_EVENTS)
         } else {
             return Ok(());
         };
@@ -72,7 +79,11 @@ impl Target {
     }
 
     pub fn write(&self, recording: &Recording) -> Result {
-        match self.kind {
+        match &self.kind {
+            Kind::Html(page) => {
+                let title = self.path.file_stem().unwrap_or_default().to_string_lossy();
+                files::write(&self.path, |out| page.write(&title, recording, out))
+            }
             Kind::Glb => {
                 let bytes = recording.glb().map_err(Failure::run)?;
                 files::write(&self.path, |out| out.write_all(&bytes))
@@ -105,14 +116,24 @@ pub struct Export {
     /// Empty for all.
     agents: Arc<[String]>,
     recording: Arc<Mutex<Recording>>,
+    painter: Arc<Mutex<Painter>>,
 }
 
 impl Export {
-    pub fn new(paths: &[PathBuf], frames: Option<Range<u64>>, agents: &[String]) -> Result<Self> {
+    /// Call it before the session is populated, so that a page hears all that happens.
+    pub fn new(
+        session: &mut Session,
+        paths: &[PathBuf],
+        frames: Option<Range<u64>>,
+        agents: &[String],
+    ) -> Result<Self> {
         let recording = if agents.is_empty() { Recording::new() } else { Recording::of_agents(agents) };
+        let frames = frames.unwrap_or(0..u64::MAX);
+        let target = |path: &PathBuf| Target::new(path, || Page::attach(session, frames.clone(), agents));
         Ok(Self {
-            targets: paths.iter().map(|path| Target::new(path)).collect::<Result<_>>()?,
-            frames: frames.unwrap_or(0..u64::MAX),
+            targets: paths.iter().map(target).collect::<Result<_>>()?,
+            frames,
+            painter: Arc::default(),
             agents: agents.into(),
             recording: Arc::new(Mutex::new(recording)),
         })
@@ -120,7 +141,8 @@ impl Export {
 
     /// Takes the world's present frame if it is wanted. Given the frame that play will stop before, it refuses as soon as
     /// the export is bound to be too large.
-    pub fn capture(&self, world: &World, end: u64) -> Result {
+    pub fn capture(&self, session: &mut Session, end: u64) -> Result {
+        let Some(world) = Stage::of(session).map(Stage::world) else { return Ok(()) };
         let mut recording = self.recording();
         if self.frames.contains(&world.frame()) {
             recording.capture(world);
@@ -131,6 +153,7 @@ impl Export {
         } else {
             Extent { agents: recording.agents().len(), props: recording.props().len(), frames }
         };
+        self.painter.lock().unwrap_or_else(PoisonError::into_inner).paint(&mut recording, session);
         self.targets.iter().try_for_each(|target| target.check_size(extent))
     }
 

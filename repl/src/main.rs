@@ -4,6 +4,7 @@
 //! become text, [`console`] the one place that prints, and [`failure`] decides the exit status.
 
 mod arguments;
+mod colours;
 mod commands;
 mod console;
 mod data;
@@ -17,6 +18,7 @@ mod questions;
 mod script;
 mod stage;
 mod stats;
+mod viewer;
 
 use std::process::ExitCode;
 

@@ -13,8 +13,8 @@ pub fn play(session: &mut Session, frames: u64, mut after_each: impl FnMut()) ->
     let end = Stage::of(session).map_or(0, Stage::frames_played).saturating_add(frames);
     for _ in 0..frames {
         Stage::tick(session)?;
-        if let (Some(export), Some(stage)) = (&export, Stage::of(session)) {
-            export.capture(stage.world(), end).map_err(|refusal| Error::Load(refusal.diagnostics().into()))?;
+        if let Some(export) = &export {
+            export.capture(session, end).map_err(|refusal| Error::Load(refusal.diagnostics().into()))?;
         }
         after_each();
     }

@@ -31,7 +31,7 @@ pub fn run(options: &RunOptions) -> Result {
     let dumps = options.dump.iter().map(|dump| Dump::plan(dump, &session)).collect::<Result<Vec<_>>>()?;
     let traced = options.trace.as_deref().unwrap_or_default();
     script::check_traceable(&session, traced).map_err(Failure::usage)?;
-    let export = plan_export(&project, options)?;
+    let export = plan_export(&mut session, options)?;
     let outputs = options.out.iter().chain(&options.events).map(PathBuf::as_path);
     check_outputs(&project, options, outputs.chain(dumps.iter().map(Dump::path)))?;
     if let Some(export) = &export {
@@ -71,16 +71,16 @@ fn perform(project: &Project, session: &mut Session, directives: Vec<Source>, fr
     Ok(())
 }
 
-fn plan_export(project: &Project, options: &RunOptions) -> Result<Option<Export>> {
+fn plan_export(session: &mut Session, options: &RunOptions) -> Result<Option<Export>> {
     if options.out.is_empty() {
         return Ok(None);
     }
-    if !uses_stage(&project.program) {
+    if !uses_stage(session.program()) {
         return Err(Failure::usage(
             "`--out` exports motion, and this program does not `use stage`; `--dump` writes data",
         ));
     }
-    Export::new(&options.out, options.out_frames.clone(), &options.out_agents).map(Some)
+    Export::new(session, &options.out, options.out_frames.clone(), &options.out_agents).map(Some)
 }
 
 /// Refuses, before the run, a file that could not be written or whose loss nobody could have meant.
