@@ -29,7 +29,9 @@ impl Recording {
         }
         if !self.agents.is_empty() {
             let body = scene.body();
-            for (variant, track) in self.agents.iter().enumerate() { scene.agent(track, &body, variant, colour_of(&track.name)); }
+            for (variant, track) in self.agents.iter().enumerate() {
+                scene.agent(track, &body, variant, colour_of(&track.name));
+            }
         }
         if !self.props.is_empty() {
             let (drink, mut glasses) = (scene.rigid_mesh(&[Prop::drink()], None), BTreeMap::new());
