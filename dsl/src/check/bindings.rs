@@ -287,7 +287,7 @@ impl<'a> Checker<'a> {
             Fault::new(call.span, format!("`{open}` has no value, and `{relation}` cannot find one for it"))
                 .on(open)
                 .label("nothing binds it before this call")
-                .also(self.span, format!("so `{missing}` has no value here"))
+                .also(self.span, format!("`{missing}` would need a value here"))
                 .on(missing),
         );
     }

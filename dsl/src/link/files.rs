@@ -68,7 +68,10 @@ impl Files {
             }
             let used = sentence.parser(&Vocabulary::default(), &mut Notes::default()).uses();
             match used.and_then(|used| files.follow(file, used, environment, reader, faults)) {
-                Ok(reached) => pending.extend(reached.into_iter().rev()),
+                Ok(reached) => {
+                    let is_unread = |file: &usize| progress.get(*file).is_none_or(|&read| read == 0);
+                    pending.extend(reached.into_iter().rev().filter(is_unread));
+                }
                 Err(fault) => {
                     files.is_incomplete = true;
                     faults.push(fault);

@@ -1,8 +1,11 @@
 //! Parsing every sentence, after the few that change how the others are read.
 
+use rustc_hash::FxHashSet;
+
 use super::files::{Files, Sentence};
 use super::symbols::{Side, Sides, Symbols};
 use crate::fault::{Fault, is_plenty};
+use crate::ir::Name;
 use crate::parse::{Definition, Form, Mention, Notes, Writes};
 use crate::scan::{Kind, unquote};
 
@@ -20,7 +23,8 @@ pub fn read(
     faults: &mut Vec<Fault>,
 ) -> Read {
     let notes = Sides::new(|| Notes::new(with_mentions));
-    let mut reader = SentenceReader { symbols, notes, faults, definitions: Vec::new() };
+    let mut reader =
+        SentenceReader { symbols, notes, faults, definitions: Vec::new(), lost_phrases: FxHashSet::default() };
     reader.templates(files, redefines);
     reader.heads(files);
     files.sentences().filter(|it| !matches!(it.opening(), "template" | "export")).for_each(|it| reader.definition(it));
@@ -34,6 +38,8 @@ struct SentenceReader<'a> {
     notes: Sides<Notes>,
     faults: &'a mut Vec<Fault>,
     definitions: Vec<(Side, Definition)>,
+    /// The words of broken templates, at which every use of them would fail.
+    lost_phrases: FxHashSet<Name>,
 }
 
 impl SentenceReader<'_> {
@@ -51,6 +57,8 @@ impl SentenceReader<'_> {
             };
             if let Err(fault) = result {
                 self.give_up(sentence, fault);
+                let words = sentence.tokens.iter().filter(|token| token.kind == Kind::Word);
+                self.lost_phrases.extend(words.map(|token| token.text(sentence.text).into()));
             }
         }
         let exported = forms.library.iter().filter(|form| self.symbols.exports.contains(&form.name)).cloned();
@@ -109,11 +117,13 @@ impl SentenceReader<'_> {
 
     /// Reports a broken sentence. It might have defined any of its words, so none of them is reported as unknown.
     fn give_up(&mut self, sentence: Sentence<'_>, fault: Fault) {
+        let blamed = sentence.text.get(fault.span().start as usize..fault.span().end as usize).unwrap_or_default();
+        let is_echo = self.symbols.is_incomplete || self.lost_phrases.contains(blamed);
         let names =
             sentence.tokens.iter().filter(|token| matches!(token.kind, Kind::Word | Kind::Quoted | Kind::Prose));
         self.symbols.doubtful.extend(names.map(|token| unquote(token.text(sentence.text)).into()));
         self.symbols.breaks.push(fault.span());
-        if !self.symbols.is_incomplete {
+        if !is_echo {
             self.faults.push(fault);
         }
     }

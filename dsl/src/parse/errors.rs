@@ -1,6 +1,6 @@
 //! Syntax errors, in the author's words.
 
-use super::{OPENINGS, Parsed, Parser};
+use super::{Form, OPENINGS, Parsed, Parser};
 use crate::fault::{Fault, closest};
 use crate::scan::Kind;
 
@@ -37,6 +37,11 @@ impl Parser<'_> {
         let previous = self.at.checked_sub(1).and_then(|at| self.tokens.get(at));
         let before = previous.map_or("", |token| token.text(self.text));
         let hint = match found {
+            _ if self.kind(0) == Kind::Word
+                && previous.is_some_and(|token| token.kind == Kind::Quoted && token.end == self.token(0).start) =>
+            {
+                "to put a quote inside quotes, write it twice: 'it''s'"
+            }
             ":-" => "Prolog clauses are not part of this language: write `relation p(X) if … .`",
             "|" => "a list has no `|`: take it apart with `first_of(L)` and `rest_of(L)`",
             "&" => "write `and`",
@@ -53,10 +58,11 @@ impl Parser<'_> {
 
     fn template_hint(&self, word: &str) -> Option<String> {
         let forms = self.vocabulary.templates.forms();
-        let is_telling = |word: &&str| word.len() > 3 && word.starts_with(char::is_alphabetic);
-        let words = || forms.iter().flat_map(|form| form.words()).filter(is_telling);
-        let meant = words().find(|known| *known == word).or_else(|| closest(word, words()))?;
-        let form = forms.iter().find(|form| form.words().any(|known| known == meant))?;
+        let telling = || forms.iter().flat_map(|form| form.words()).filter(|known| known.len() > 3);
+        let meant = telling().find(|known| *known == word).or_else(|| closest(word, telling()));
+        let starts_it = |form: &&Form| form.words().next() == Some(word) && !matches!(word, "is" | "and" | "to" | "of");
+        let form =
+            forms.iter().find(starts_it).or(forms.iter().find(|form| form.words().any(|it| Some(it) == meant)))?;
         Some(format!("the template `{}` reads `{form}`", form.name))
     }
 

@@ -107,6 +107,9 @@ impl Parser<'_> {
             }
             let value = self.value()?;
             let is_fact = matches!(value, Expr::Term(..) | Expr::Global(_) | Expr::Name(_));
+            if self.word(0) == ":-" {
+                return Err(self.expected("a full stop"));
+            }
             if start == 0 && !(is_fact && (self.at > 1 && !self.is_operator(0) || self.closes(0))) {
                 return Err(self.unknown_sentence());
             }
@@ -129,9 +132,6 @@ impl Parser<'_> {
     }
 
     fn unknown_sentence(&self) -> Fault {
-        if self.word(0) == ":-" {
-            return self.expected("a full stop");
-        }
         let word = self.tokens[0].text(self.text);
         Fault::new(self.span_of(self.tokens[0]), "this is not the start of any kind of sentence")
             .suggest(word, OPENINGS)

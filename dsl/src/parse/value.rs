@@ -168,6 +168,16 @@ impl Parser<'_> {
         let constant = match self.word(0) {
             "nothing" | "nobody" if self.word(1) != "(" => Expr::List(Vec::new()),
             "unknown" if self.word(1) != "(" => Expr::Unknown,
+            "answer"
+                if self.word(1) == "to"
+                    && self.is_name(2)
+                    && self.word(3) != "power"
+                    && self.until != "to"
+                    && !self.starts_infix(1) =>
+            {
+                self.at += 2;
+                return self.name_or_term();
+            }
             "its" if self.is_name(1) && (self.starts_value(1) || self.reads_its.is_some() && !self.closes(1)) => {
                 return self.its_slot();
             }
