@@ -13,6 +13,7 @@ mod difference;
 mod export;
 mod failure;
 mod files;
+mod lsp;
 mod project;
 mod questions;
 mod script;
@@ -47,7 +48,8 @@ fn dispatch(command: Command) -> Result {
         Command::Test(options) => commands::test(&options),
         Command::Fmt(options) => commands::fmt(&options),
         Command::Example { name } => commands::example(name.as_deref()),
-        Command::Repl(_) | Command::Lsp => Err(Failure::usage("this command is not built yet")),
+        Command::Lsp => lsp::serve(),
+        Command::Repl(_) => Err(Failure::usage("this command is not built yet")),
         Command::Completions { shell } => {
             commands::completions(shell);
             Ok(())

@@ -6,6 +6,7 @@ mod data;
 mod docs;
 mod folder;
 mod formatting;
+mod lsp;
 mod page;
 mod questions;
 mod run;

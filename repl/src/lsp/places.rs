@@ -1,0 +1,52 @@
+//! The protocol's URIs and UTF-16 positions, to and from paths and byte offsets.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use line_index::{LineIndex, TextSize, WideEncoding, WideLineCol};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde_json::{Value, json};
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b':');
+
+/// The path of a `file:` URI. Any other, such as that of an unsaved buffer, stands for itself.
+pub fn path_of(uri: &str) -> PathBuf {
+    let Some(path) = uri.strip_prefix("file://") else { return uri.into() };
+    let path = percent_decode_str(path).decode_utf8_lossy();
+    if cfg!(windows) { path.trim_start_matches('/').into() } else { path.as_ref().into() }
+}
+
+pub fn uri_of(path: &Path) -> String {
+    let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED))
+}
+
+pub struct Lines {
+    text: Arc<str>,
+    index: LineIndex,
+}
+
+impl Lines {
+    pub fn new(text: &Arc<str>) -> Self {
+        Self { text: text.clone(), index: LineIndex::new(text) }
+    }
+
+    pub fn line_and_column(&self, offset: u32) -> (u32, u32) {
+        let wide = self.index.try_line_col(offset.into()).and_then(|at| self.index.to_wide(WideEncoding::Utf16, at));
+        wide.map_or((0, 0), |at| (at.line, at.col))
+    }
+
+    pub fn range(&self, start: u32, end: u32) -> Value {
+        let [start, end] = [start, end].map(|offset| self.line_and_column(offset));
+        json!({ "start": { "line": start.0, "character": start.1 }, "end": { "line": end.0, "character": end.1 } })
+    }
+
+    /// A position past the end of its line means that end.
+    pub fn offset(&self, position: &Value) -> Option<u32> {
+        let [line, col] = ["line", "character"].map(|field| u32::try_from(position[field].as_u64()?).ok());
+        let whole = self.index.line(line?)?;
+        let length = TextSize::of(self.text[whole].trim_end_matches(['\r', '\n']));
+        let at = self.index.to_utf8(WideEncoding::Utf16, WideLineCol { line: line?, col: col?.min(length.into()) })?;
+        Some((whole.start() + length.min(at.col.into())).into())
+    }
+}
