@@ -77,6 +77,7 @@ fn first_contradiction(goals: &[Goal], program: &Program) -> Option<Fault> {
                 }
             }
             GoalKind::IsA(subject, frame) => (subject, Claim::IsA(frame)),
+            GoalKind::Known(Expr::Name(name), false) => return Some(never().label(not_a_global(name))),
             GoalKind::Known(subject, is_known) => (subject, Claim::Known(*is_known)),
             GoalKind::Fact(name, values) => {
                 facts.entry(name).or_default().push((values, goal.span));
@@ -118,9 +119,13 @@ fn fails_alone(left: &Expr, comparison: Comparison, right: &Expr) -> Option<Stri
         return None;
     }
     Some(match left {
-        Expr::Name(name) => format!("`{name}` is a constant: nothing declares or assigns it as a global"),
+        Expr::Name(name) => not_a_global(name),
         _ => "both sides are constants".into(),
     })
+}
+
+fn not_a_global(name: &str) -> String {
+    format!("`{name}` is a constant: nothing declares or assigns it as a global")
 }
 
 fn is_constant(value: &Expr) -> bool {

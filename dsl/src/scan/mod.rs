@@ -119,18 +119,10 @@ impl Scanner<'_> {
     }
 
     /// Takes in what a rule matched. Says where to go on from, if that is not the rest of the present match.
-    fn take(&mut self, rule: Rule, mut start: usize) -> Option<Rule> {
+    fn take(&mut self, rule: Rule, start: usize) -> Option<Rule> {
         let text = &self.text[start..self.offset];
         let kind = match rule {
-            Rule::words | Rule::word => {
-                return text.split_ascii_whitespace().find_map(|word| {
-                    let is_variable = word.starts_with(|first: char| first == '_' || first.is_uppercase());
-                    let word_start = start;
-                    self.offset = start + word.len();
-                    start = self.offset + 1;
-                    self.push(if is_variable { Kind::Variable } else { Kind::Word }, word_start)
-                });
-            }
+            Rule::words | Rule::word => return self.take_words(text, start),
             Rule::symbol | Rule::punctuation => match text {
                 "(" | "[" | "{" => Kind::Open,
                 ")" | "]" | "}" => Kind::Close,
@@ -147,6 +139,25 @@ impl Scanner<'_> {
             _ => return None,
         };
         self.push(kind, start)
+    }
+
+    fn take_words(&mut self, text: &str, mut start: usize) -> Option<Rule> {
+        text.split_ascii_whitespace().find_map(|spelling| {
+            let word = spelling.strip_suffix("'s").unwrap_or(spelling);
+            let kind = match word.chars().next()? {
+                '0'..='9' => Kind::Number,
+                first if first == '_' || first.is_uppercase() => Kind::Variable,
+                _ => Kind::Word,
+            };
+            self.offset = start + word.len();
+            let next = self.push(kind, start);
+            if next.is_none() && word.len() < spelling.len() {
+                self.offset = start + spelling.len();
+                self.push(Kind::Possessive, start + word.len());
+            }
+            start = self.offset + 1;
+            next
+        })
     }
 
     fn push(&mut self, kind: Kind, start: usize) -> Option<Rule> {

@@ -92,6 +92,7 @@ fn keywords_serve_as_names() {
     ]);
     directives(&[
         ("if g is a then g becomes end end if", "If[Equal($g, a)][Becomes(global, g, end)][]"),
+        ("add times to g and include or in g", "Add(global, g, times) & Include(global, g, or)"),
         ("halt becomes 1 and check becomes a", "Becomes(global, halt, 1) & Becomes(global, check, a)"),
     ]);
     assert_eq!(checked("action(a, b), test (c), rule(d) .").program.contents.len(), 3);

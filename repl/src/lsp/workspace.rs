@@ -54,7 +54,7 @@ impl Workspace {
         let environment = project::builder(Vec::new()).environment().clone();
         let library_folder = TempDir::with_prefix("stagecue-library-").map_err(Failure::run)?;
         for source in environment.libraries.iter().flat_map(|(_, sources)| sources) {
-            write_read_only(&library_folder.path().join(&*source.name), &source.text).map_err(Failure::run)?;
+            write_read_only(&copy_of(source, library_folder.path()), &source.text).map_err(Failure::run)?;
         }
         Ok(Self { environment, library_folder, documents: BTreeMap::new(), programs: None, marked: BTreeSet::new() })
     }
@@ -111,8 +111,7 @@ impl Workspace {
         let analysis =
             Analysis::new(std::slice::from_ref(root), &self.environment, &mut |user, path| self.read(user, path));
         let file = |(source, index): (&Source, u32)| {
-            let name = Path::new(&*source.name);
-            let path = if analysis.is_library(index) { library_folder.join(name) } else { name.into() };
+            let path = if analysis.is_library(index) { copy_of(source, library_folder) } else { PathBuf::from(&*source.name) };
             let uri = self.documents.get(&path).map_or_else(|| uri_of(&path), |document| document.uri.clone());
             File { path, uri, lines: OnceCell::new() }
         };
@@ -172,6 +171,11 @@ impl Program {
         });
         Some((&self.files[span.file as usize].uri, diagnostic))
     }
+}
+
+/// Not every file system takes the angle brackets in the name of a library's file.
+fn copy_of(source: &Source, library_folder: &Path) -> PathBuf {
+    library_folder.join(source.name.replace(['<', '>'], ""))
 }
 
 fn write_read_only(path: &Path, text: &str) -> std::io::Result<()> {
