@@ -21,7 +21,10 @@ impl Parser<'_> {
             let after = self.past_brackets(1);
             let could_be_call = self.closes(after) && !self.is_operator(after);
             could_be_call && (is_defined || has_two_parts || stands_alone || mode == Mode::Conditions)
-        } else if has_two_parts && matches!(self.word(2), "to" | "from" | "in") && !matches!(self.word(1), "becomes" | "is") {
+        } else if has_two_parts
+            && matches!(self.word(2), "to" | "from" | "in")
+            && !matches!(self.word(1), "becomes" | "is")
+        {
             false
         } else if stands_alone {
             is_defined || self.is_operator(1) && self.word(1) != "include"

@@ -12,10 +12,13 @@ mod cursor;
 mod definition;
 mod directive;
 mod errors;
+mod frame;
 mod notes;
 mod phrase;
+mod ruleset;
 mod sentence;
 mod template;
+mod trigger;
 mod value;
 
 use rustc_hash::FxHashMap;

@@ -1,11 +1,10 @@
 //! Whole sentences.
 
-use super::{Definition, Entry, Members, Mode, Named, OPENINGS, Parsed, Parser, Role, Shape, left_out};
+use super::phrase::NOT;
+use super::value::closer_of;
+use super::{Definition, Entry, Mode, Named, OPENINGS, Parsed, Parser, Role, Shape, left_out};
 use crate::fault::Fault;
-use crate::ir::{
-    Body, Case, Clause, Expects, Expr, Formula, Frame, GLOBAL, Goal, GoalKind, Launch, Place, Question, Reordering,
-    Rule, Ruleset, Selection, Trigger,
-};
+use crate::ir::{Body, Case, Clause, Expects, Expr, Goal, GoalKind, Question, Rule};
 use crate::scan::{Kind, unquote};
 
 impl Parser<'_> {
@@ -70,7 +69,7 @@ impl Parser<'_> {
         self.name(Role::Title, "").ok()
     }
 
-    fn title(&mut self, kind: &str) -> Parsed<Named> {
+    pub(super) fn title(&mut self, kind: &str) -> Parsed<Named> {
         let what = format!("a name for the {kind}");
         if matches!(self.word(0), "if" | "when" | "do")
             && !matches!(self.word(1), "if" | "when" | "do" | "always" | ";")
@@ -86,12 +85,12 @@ impl Parser<'_> {
     }
 
     /// Goals, with the variables read so far and the span from `start`.
-    fn body(&mut self, mode: Mode, start: usize) -> Parsed<Body> {
+    pub(super) fn body(&mut self, mode: Mode, start: usize) -> Parsed<Body> {
         let goals = self.goals(mode)?;
         Ok(self.close_body(goals, start))
     }
 
-    fn close_body(&mut self, goals: Vec<Goal>, start: usize) -> Body {
+    pub(super) fn close_body(&mut self, goals: Vec<Goal>, start: usize) -> Body {
         Body { variables: self.take_variables(), goals, span: self.since(start) }
     }
 
@@ -140,7 +139,7 @@ impl Parser<'_> {
             )
     }
 
-    fn refuse_variables(&self, start: usize, what: &str) -> Parsed<()> {
+    pub(super) fn refuse_variables(&self, start: usize, what: &str) -> Parsed<()> {
         match self.tokens[start..self.at].iter().find(|token| token.kind == Kind::Variable) {
             Some(&token) if !self.variables.is_empty() || token.text(self.text) == "_" => {
                 let name = token.text(self.text);
@@ -149,110 +148,6 @@ impl Parser<'_> {
             }
             _ => Ok(()),
         }
-    }
-
-    fn frame(&mut self, is_extension: bool) -> Parsed<Definition> {
-        let named = self.name(Role::Frame, "a name for the frame")?;
-        let mut frame = Frame::default();
-        if self.eat("is") {
-            if !self.eat("an") {
-                self.expect("a")?;
-            }
-            self.eat_all(&["kind", "of"]);
-            while frame.parents.is_empty() || self.eat(",") || !self.sees_frame_section(1) && self.eat("and") {
-                frame.parents.push(self.name(Role::Frame, "a frame")?.name);
-            }
-        }
-        let mut in_defaults = false;
-        loop {
-            let is_joined = self.eat_any(&[";", "and", ","]);
-            if self.sees_frame_section(0) {
-                in_defaults = self.word(0) == "default";
-                self.frame_section(&mut frame)?;
-            } else if is_joined && in_defaults && self.word(1) == "is" {
-                self.default(&mut frame)?;
-            } else if is_joined && self.kind(0) != Kind::Stop {
-                let fault = self.expected("`slots`, `default`, `inherit` or `do not inherit`");
-                return Err(fault.suggest(self.word(0), ["slots", "default", "inherit"]));
-            } else {
-                break;
-            }
-        }
-        frame.span = self.since(0);
-        Ok(if is_extension { Definition::FrameExtension(named, frame) } else { Definition::Frame(named, frame) })
-    }
-
-    fn sees_frame_section(&self, ahead: usize) -> bool {
-        match self.word(ahead) {
-            "default" | "slots" | "slot" | "inherit" => {
-                self.is_name(ahead + 1) || self.kind(ahead + 1) == Kind::Variable
-            }
-            word => word == "do" && self.word(ahead + 1) == "not",
-        }
-    }
-
-    fn frame_section(&mut self, frame: &mut Frame) -> Parsed<()> {
-        if self.eat("default") {
-            return self.default(frame);
-        }
-        if self.eat_any(&["slots", "slot"]) {
-            loop {
-                frame.slots.entry(self.name(Role::NewSlot, "the name of a slot")?.name).or_default();
-                if self.sees_frame_section(1) || !self.eat_any(&[",", "and"]) {
-                    return Ok(());
-                }
-            }
-        }
-        let is_refusal = self.eat_all(&["do", "not"]);
-        self.expect("inherit")?;
-        self.skip_the();
-        let slot = self.name(Role::Slot, "the name of a slot")?.name;
-        let source = if is_refusal {
-            None
-        } else {
-            self.expect("from")?;
-            Some(self.name(Role::Frame, "a frame")?.name)
-        };
-        frame.inherits.insert(slot, source);
-        Ok(())
-    }
-
-    fn default(&mut self, frame: &mut Frame) -> Parsed<()> {
-        let start = self.at;
-        let slot = self.slot_with_is(Role::NewSlot)?;
-        self.variable("its");
-        self.reads_its = Some(false);
-        let value = self.value()?;
-        let reads_its = self.reads_its.take() == Some(true);
-        let formula = Formula { variables: self.take_variables(), value, reads_its, span: self.since(start) };
-        match frame.slots.insert(slot.name.clone(), (formula.value != Expr::Unknown).then_some(formula)) {
-            Some(Some(first)) => Err(Fault::new(slot.span, format!("the slot `{}` has two defaults", slot.name))
-                .also(first.span, "the first is here")),
-            _ => Ok(()),
-        }
-    }
-
-    fn instance(&mut self) -> Parsed<Definition> {
-        let named = self.name(Role::Value, "a name for the instance")?;
-        self.expect("is")?;
-        if !self.eat("an") {
-            self.expect("a")?;
-        }
-        let _ = self.eat_all(&["instance", "of"]) || self.eat_all(&["kind", "of"]);
-        let frame = Expr::Name(self.name(Role::Frame, "a frame")?.name);
-        let mut slots = Vec::new();
-        while self.eat_any(&[";", "and", ","]) && self.kind(0) != Kind::Stop
-            || slots.is_empty() && (self.word(0) == "whose" || self.word(1) == "is")
-        {
-            if self.word(1) != "is" {
-                self.eat("whose");
-            }
-            slots.push(self.slot_value()?);
-        }
-        self.refuse_variables(0, "an instance")?;
-        let kind =
-            GoalKind::Create { into: Expr::Wildcard, frame, called: Some(Expr::Name(named.name.clone())), slots };
-        Ok(Definition::Instance(named, Goal { kind, span: self.since(0) }))
     }
 
     fn rule(&mut self) -> Parsed<Definition> {
@@ -305,8 +200,8 @@ impl Parser<'_> {
         if words.is_empty() { Err(self.expected(what)) } else { Ok(words.join(" ")) }
     }
 
-    fn entries(&mut self) -> Parsed<Vec<Entry>> {
-        let closer = (self.kind(0) == Kind::Open).then(|| super::value::closer_of(self.word(0)));
+    pub(super) fn entries(&mut self) -> Parsed<Vec<Entry>> {
+        let closer = (self.kind(0) == Kind::Open).then(|| closer_of(self.word(0)));
         self.at += usize::from(closer.is_some());
         let mut entries = Vec::new();
         while entries.is_empty() || self.eat_any(&[",", "and", "or"]) {
@@ -323,112 +218,13 @@ impl Parser<'_> {
         Ok(entries)
     }
 
-    fn ruleset(&mut self) -> Parsed<Definition> {
-        let named = self.name(Role::Ruleset, "a name for the ruleset")?;
-        self.eat(";");
-        self.expect("contains")?;
-        let members = if self.eat_all(&["all", "rules"]) {
-            Members::AllRules
-        } else if self.eat_all(&["all", "other", "rules"]) {
-            Members::AllOtherRules
-        } else {
-            Members::Listed(self.entries()?)
-        };
-        let mut ruleset = Ruleset::default();
-        while self.eat(";") && self.kind(0) != Kind::Stop {
-            self.ruleset_option(&mut ruleset)?;
-        }
-        ruleset.span = self.since(0);
-        Ok(Definition::Ruleset(named, members, Box::new(ruleset)))
-    }
-
-    fn ruleset_option(&mut self, ruleset: &mut Ruleset) -> Parsed<()> {
-        let start = self.at;
-        let is_repeated = match self.word(0) {
-            "select" => std::mem::replace(&mut ruleset.selection, self.selection()?) != Selection::default(),
-            "update" => ruleset.reordering.replace(self.reordering()?).is_some(),
-            "prefer" => {
-                self.expect("prefer newest")?;
-                std::mem::replace(&mut ruleset.prefer_newest, true)
-            }
-            "initiate" => {
-                self.expect("initiate by doing")?;
-                ruleset.initiate.replace(self.body(Mode::Directives, start)?).is_some()
-            }
-            "terminate" => {
-                self.expect("terminate when")?;
-                ruleset.terminate.replace(self.body(Mode::Conditions, start)?).is_some()
-            }
-            "when" => {
-                self.expect("when a rule misfires")?;
-                ruleset.on_misfire.replace(self.body(Mode::Directives, start)?).is_some()
-            }
-            word => {
-                return Err(self
-                    .expected("an option of the ruleset")
-                    .suggest(word, ["select", "update", "prefer", "initiate", "terminate", "when"])
-                    .note("the options start with `select rule using`, `update ruleset by`, `prefer newest`, `initiate by doing`, `terminate when` and `when a rule misfires do`"));
-            }
-        };
-        if is_repeated { Err(Fault::new(self.since(start), "the ruleset has this option already")) } else { Ok(()) }
-    }
-
-    fn selection(&mut self) -> Parsed<Selection> {
-        self.expect("select rule using")?;
-        if self.word(0) == "first" {
-            self.expect("first come first served")?;
-            return Ok(Selection::FirstComeFirstServed);
-        }
-        if !self.eat_all(&["conflict", "resolution"]) {
-            return Err(self.expected("`conflict resolution` or `first come first served`"));
-        }
-        if !self.eat("with") {
-            return Ok(Selection::ConflictResolution);
-        }
-        self.expect("threshold")?;
-        let sign = if self.eat_as("-", Shape::Sign) { "-" } else { "" };
-        Ok(Selection::Threshold(match self.number(sign)? {
-            Expr::Int(whole) => whole as f64,
-            Expr::Float(float) => float,
-            _ => 0.0,
-        }))
-    }
-
-    fn reordering(&mut self) -> Parsed<Reordering> {
-        self.expect("update ruleset by")?;
-        let reordering = match self.word(0) {
-            "removing" => Reordering::Remove,
-            "promoting" => Reordering::Promote,
-            "demoting" => Reordering::Demote,
-            "cyclic" => return self.expect("cyclic rotation of rules").map(|()| Reordering::Rotate),
-            _ => return Err(self.expected("`removing`, `promoting`, `demoting` or `cyclic rotation of rules`")),
-        };
-        self.at += 1;
-        self.expect("each selected rule")?;
-        Ok(reordering)
-    }
-
-    fn extension(&mut self) -> Parsed<Definition> {
-        if self.eat("frame") {
-            return self.frame(true);
-        }
-        if !self.eat("ruleset") {
-            return Err(self.expected("`frame` or `ruleset`"));
-        }
-        let named = self.name(Role::Ruleset, "the name of a ruleset")?;
-        self.expect("with")?;
-        let rules = self.entries()?;
-        let before = if self.eat("before") { Some(self.name(Role::Member, "the name of a rule")?) } else { None };
-        Ok(Definition::RulesetExtension(named, rules, before))
-    }
-
     fn head(&mut self) -> Parsed<(Named, Vec<Expr>)> {
         let start = self.at;
         if self.closes(0) {
             return Err(self.expected("a name"));
         }
         match self.value()? {
-            Expr::Term(name, _) if &*name == super::phrase::NOT => {
+            Expr::Term(name, _) if &*name == NOT => {
                 Err(Fault::new(self.since(start), "a definition takes a template's positive form"))
             }
             Expr::Term(name, arguments) => Ok((Named { name, span: self.since(start) }, arguments)),
@@ -473,70 +269,6 @@ impl Parser<'_> {
             value = Expr::If(self.goals(Mode::Conditions)?, Box::new(value), Box::new(Expr::Unknown));
         }
         Ok(Case { variables: self.take_variables(), head, value, span: self.since(0) })
-    }
-
-    fn launch(&mut self) -> Parsed<Definition> {
-        let named = self.title("launch")?;
-        self.eat(";");
-        self.expect("when")?;
-        self.skip_the();
-        if self.kind(0) != Kind::Variable {
-            return Err(self.expected("a variable for the new instance"));
-        }
-        let instance = self.variable(self.word(0));
-        self.instances.push(instance);
-        self.at += 1;
-        self.expect("is a new")?;
-        self.eat_all(&["instance", "of"]);
-        let frame = self.name(Role::Frame, "a frame")?.name;
-        let mut conditions = Vec::new();
-        self.whose_tests(&Expr::Var(instance), &mut conditions)?;
-        conditions.extend(self.guard()?);
-        let launch =
-            Launch { name: named.name.clone(), frame, instance, conditions, body: self.body(Mode::Directives, 0)? };
-        Ok(Definition::Launch(named, launch))
-    }
-
-    /// `[and C] then`.
-    fn guard(&mut self) -> Parsed<Vec<Goal>> {
-        let conditions = if self.eat_any(&["and", "if"]) { self.goals(Mode::Conditions)? } else { Vec::new() };
-        if self.eat("then") { Ok(conditions) } else { Err(self.expected_after_goal("`then`")) }
-    }
-
-    fn trigger(&mut self, is_demon: bool) -> Parsed<Definition> {
-        let named = self.title(if is_demon { "demon" } else { "constraint" })?;
-        self.eat(";");
-        self.expect("when")?;
-        let start = self.at;
-        let target = self.nested("changes", Self::operand)?;
-        let (owner, slot) = match self.place(target, start)? {
-            Place { slot: Expr::Global(slot), .. } => (Expr::Global(self.notes.intern(GLOBAL)), slot),
-            Place { owner: Expr::Slot(..), .. } => {
-                return Err(Fault::new(self.since(start), "only one slot can be watched, not a chain of them")
-                    .note("watch the last slot, and test its owner: `when G's volume changes and C's drink is G`"));
-            }
-            Place { owner, slot: Expr::Name(slot) } => (owner, slot),
-            _ => return Err(Fault::new(self.since(start), "the slot to watch must be named")),
-        };
-        self.expect("changes")?;
-        let from = if self.eat("from") { self.nested("to", Self::value)? } else { Expr::Wildcard };
-        let to = if self.eat("to") { self.value()? } else { Expr::Wildcard };
-        let conditions = self.guard()?;
-        let (mut check, mut goals) = (Vec::new(), Vec::new());
-        if !is_demon {
-            self.expect("check")?;
-            self.eat("that");
-            let outer = self.instances.len();
-            check = self.goals(Mode::Conditions)?;
-            self.instances.truncate(outer);
-            self.eat(";");
-        }
-        if is_demon || self.eat("otherwise") {
-            goals = self.goals(Mode::Directives)?;
-        }
-        let body = self.close_body(goals, 0);
-        let trigger = Box::new(Trigger { name: named.name.clone(), owner, slot, from, to, conditions, check, body });
-        Ok(if is_demon { Definition::Demon(named, trigger) } else { Definition::Constraint(named, trigger) })
     }
 
     fn question(&mut self) -> Parsed<Definition> {

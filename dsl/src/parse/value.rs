@@ -182,7 +182,9 @@ impl Parser<'_> {
                 return self.its_slot();
             }
             "if" if !self.closes(1) && !self.is_operator(1) || self.word(1) == "-" => return self.scoped(Self::choice),
-            _ if self.closes(0) && !self.closes(1) && self.word(1) != self.until => return Err(self.expected("a value")),
+            _ if self.closes(0) && !self.closes(1) && self.word(1) != self.until => {
+                return Err(self.expected("a value"));
+            }
             _ => return self.name_or_term(),
         };
         self.at += 1;

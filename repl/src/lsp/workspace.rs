@@ -111,7 +111,8 @@ impl Workspace {
         let analysis =
             Analysis::new(std::slice::from_ref(root), &self.environment, &mut |user, path| self.read(user, path));
         let file = |(source, index): (&Source, u32)| {
-            let path = if analysis.is_library(index) { copy_of(source, library_folder) } else { PathBuf::from(&*source.name) };
+            let path =
+                if analysis.is_library(index) { copy_of(source, library_folder) } else { PathBuf::from(&*source.name) };
             let uri = self.documents.get(&path).map_or_else(|| uri_of(&path), |document| document.uri.clone());
             File { path, uri, lines: OnceCell::new() }
         };
