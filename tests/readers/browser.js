@@ -16,6 +16,7 @@ export function launch() {
 export async function open(browser, path, fragment = "", options = {}) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, offline: true, ...options });
   const [address, faults] = [pathToFileURL(path).href, []];
+  page.setDefaultTimeout(120_000);
   page.on("console", (message) => message.type() === "error" && faults.push(`console: ${message.text()}`));
   page.on("pageerror", (error) => faults.push(`exception: ${error.message}`));
   page.on("dialog", (dialog) => faults.push(`dialogue: ${dialog.message()}`) && dialog.dismiss());

@@ -33,6 +33,7 @@ async function play(bytes) {
   const { scene, animations } = await new GLTFLoader().parseAsync(bytes.buffer, "");
   const mixer = new AnimationMixer(scene);
   const action = mixer.clipAction(animations[0]).setLoop(LoopOnce);
+  action.clampWhenFinished = true;
   const nodes = new Map();
   scene.traverse((node) => nodes.set(node.name, node));
   return (name, frame) => {

@@ -21,6 +21,21 @@ const frameOf = (page) => drawn(page).then(async () => Number(await page.inputVa
 const textOf = (page, selector) => drawn(page).then(() => page.innerText(selector));
 const pictureOf = (page) => drawn(page).then(() => page.locator("#view").screenshot());
 
+/** Whether the scene now looks different from an earlier picture, beyond the compositor's noise. */
+async function hasChanged(page, before) {
+  const pictures = [before, await pictureOf(page)].map((png) => png.toString("base64"));
+  return page.evaluate(async (pictures) => {
+    const pixelsOf = async (text) => {
+      const image = await createImageBitmap(new Blob([Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0))]));
+      const pen = new OffscreenCanvas(image.width, image.height).getContext("2d");
+      pen.drawImage(image, 0, 0);
+      return pen.getImageData(0, 0, image.width, image.height).data;
+    };
+    const [old, now] = await Promise.all(pictures.map(pixelsOf));
+    return old.filter((value, index) => Math.abs(value - now[index]) > 24).length > 300;
+  }, pictures);
+}
+
 async function press(page, ...keys) {
   for (const key of keys) await page.keyboard.press(key);
 }
@@ -42,12 +57,12 @@ async function clickLane(page, lane, frame) {
 pageTest("it plays and pauses, and the figures move", "bar.html", "#frame=200", async (page) => {
   await press(page, "l");
   const before = await pictureOf(page);
-  assert.ok(before.equals(await pictureOf(page)));
+  assert.ok(!(await hasChanged(page, before)));
   await page.click("#play");
   await page.waitForFunction(() => document.getElementById("frame").valueAsNumber > 230);
   await press(page, "Space");
   const paused = await frameOf(page);
-  assert.ok(!before.equals(await pictureOf(page)));
+  assert.ok(await hasChanged(page, before));
   assert.equal(await frameOf(page), paused);
 });
 
@@ -67,7 +82,7 @@ pageTest("a drag orbits the camera", "bar.html", "#frame=600", async (page) => {
   await press(page, "l");
   const before = await pictureOf(page);
   await drag(page, "#view", [100, 300], [300, 300]);
-  assert.ok(!before.equals(await pictureOf(page)));
+  assert.ok(await hasChanged(page, before));
 });
 
 pageTest(
