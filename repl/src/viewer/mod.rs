@@ -67,7 +67,7 @@ impl Page {
 
     /// The bytes, near enough, that a page takes when its agents are always busy.
     pub fn estimate(agents: usize, props: usize, frames: u64) -> u64 {
-        frames.saturating_mul(30 * agents as u64 + props as u64).saturating_add(200_000)
+        frames.saturating_mul(38 * agents as u64 + props as u64).saturating_add(200_000)
     }
 
     /// How many firings, notes and steps it has so far.

@@ -42,7 +42,7 @@ uniform bool isFloor;
 out vec4 colour;
 
 float sunshine(vec3 normal) {
-  vec3 at = (sunlight * vec4(point + normal * shadowTexel * 2.5, 1.0)).xyz * 0.5 + 0.5;
+  vec3 at = (sunlight * vec4(point + normal * shadowTexel * 3.5, 1.0)).xyz * 0.5 + 0.5;
   vec2 size = 1.0 / vec2(textureSize(shadows, 0));
   float lit = 0.0;
   for (int tap = 0; tap < 9; tap++) lit += texture(shadows, at + vec3(vec2(tap % 3 - 1, tap / 3 - 1) * size, 0.0));
