@@ -10,6 +10,8 @@ import { barsAt } from "viewer/scene.js";
 
 const MOST_LABELS = 24;
 const HEIGHT = 21;
+/** In pixels for a metre. Names would hide a crowd that is drawn smaller. */
+const LEAST_SCALE = 18;
 
 export class Labels {
   #scene;
@@ -38,7 +40,8 @@ export class Labels {
     const { agent: chosen, showsNames } = this.#state;
     const heads = (showsNames ? figures : []).flatMap(({ agent, pose }) => {
       const at = view.project(add(pose[this.#head].position, [0, 0.3, 0]), 0);
-      return at ? { agent, ...at, width: 30 + 6.5 * (agent.name.length + this.#activity(agent).length) } : [];
+      if (!at || (at.scale < LEAST_SCALE && agent !== chosen)) return [];
+      return { agent, ...at, width: 30 + 6.5 * (agent.name.length + this.#activity(agent).length) };
     });
     heads.sort((a, b) => Number(b.agent === chosen) - Number(a.agent === chosen) || b.scale - a.scale);
     /** @type {typeof heads} */
