@@ -91,6 +91,13 @@ builtins! {
         ReplaceText "replace_text" 3..=3,
         /// Unknown if the text is no number.
         ToNumber "to_number" 1..=1,
+        /// A number as a text with exactly so many decimals.
+        WithDecimals "with_decimals" 2..=2,
+        /// From the first date to the second. A date is a text such as `2026-04-06`.
+        DaysBetween "days_between" 2..=2,
+        AddDays "add_days" 2..=2,
+        /// `monday` to `sunday`.
+        Weekday "weekday" 1..=1,
         /// `number`, `name`, `instance`, `list` or `term`.
         TypeOf "type_of" 1..=1,
         /// The frame of an instance; else unknown.

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use chrono::{Datelike, NaiveDate, TimeDelta};
 use stagecue_dsl::ir::{Builtin, Fold, Name, Operator};
 
 use crate::Session;
@@ -33,6 +34,13 @@ impl Arguments<'_> {
 
     fn list(&self, at: usize) -> Fallible<&[Word]> {
         self.session.board.heap.as_list(self.words[at]).ok_or_else(|| self.wrong(at, "a list"))
+    }
+
+    /// Only in its one spelling, so that dates which are equal, or in order, are so as texts too.
+    fn date(&self, at: usize) -> Fallible<NaiveDate> {
+        let text = self.session.board.heap.text(self.words[at]);
+        let date = text.and_then(|text| text.parse().ok().filter(|&date| date_text(date).as_deref() == Some(text)));
+        date.ok_or_else(|| self.wrong(at, "a date such as '2026-04-06'"))
     }
 
     /// Any value, as it prints.
@@ -192,7 +200,26 @@ fn round_to(number: Number, decimals: i64) -> Fallible<Number> {
     }
 }
 
-/// The functions of lists, texts and terms.
+fn with_decimals(arguments: &Arguments) -> Fallible<String> {
+    let decimals = arguments.whole(1).ok().filter(|decimals| (0..=100).contains(decimals));
+    let decimals = decimals.ok_or_else(|| arguments.wrong(1, "a whole number from 0 to 100"))?;
+    // The digits that it prints as, padded, rather than those of its binary value.
+    let digits = match round_to(arguments.number(0)?, decimals)? {
+        Number::Int(int) => int.to_string(),
+        Number::Float(float) => float.to_string(),
+    };
+    let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
+    let width = decimals as usize;
+    Ok(if width == 0 { whole.into() } else { format!("{whole}.{fraction:0<width$.width$}") })
+}
+
+fn date_text(date: NaiveDate) -> Option<String> {
+    (0..=9999).contains(&date.year()).then(|| date.to_string())
+}
+
+const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
+/// The functions of lists, texts, dates and terms.
 fn structural(arguments: &Arguments) -> Fallible<Made> {
     let (session, words) = (arguments.session, arguments.words);
     let heap = &session.board.heap;
@@ -264,6 +291,14 @@ fn structural(arguments: &Arguments) -> Fallible<Made> {
             let float = || Number::finite(text.trim().parse().ok()?).ok();
             text.trim().parse().ok().map(Number::Int).or_else(float).map_or(item(None), Made::Number)
         }
+        Builtin::WithDecimals => Made::Text(with_decimals(arguments)?),
+        Builtin::DaysBetween => Made::Number(Number::Int((arguments.date(1)? - arguments.date(0)?).num_days())),
+        Builtin::AddDays => {
+            let (date, days) = (arguments.date(0)?, TimeDelta::try_days(arguments.whole(1)?));
+            let text = days.and_then(|days| date_text(date.checked_add_signed(days)?));
+            Made::Text(text.ok_or_else(|| arguments.wrong(1, "days that lead to a year from 0 to 9999"))?)
+        }
+        Builtin::Weekday => Made::Text(WEEKDAYS[arguments.date(0)?.weekday() as usize].into()),
         Builtin::TypeOf => Made::Text(heap.kind(words[0]).name().into()),
         Builtin::TermName => item(term.map(|term| &term.functor).or(heap.text(words[0]).map(|_| &words[0]))),
         Builtin::TermArguments => Made::List(term.map_or_else(Vec::new, |term| term.items.to_vec())),

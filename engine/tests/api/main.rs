@@ -1,5 +1,6 @@
 //! The engine as a host sees it.
 
+mod dates_and_money;
 mod hostile;
 mod hosting;
 mod queries;
