@@ -113,7 +113,9 @@ impl Project {
 
 /// These sources, with the built-in libraries, the procedures for tests, and files on disk for `use`.
 pub fn builder(sources: Vec<Source>) -> Builder {
-    let builder = script::register(stagecue_rules::with_stage(Program::builder())).reader(reader(&sources));
+    let builder = script::register(stagecue_rules::with_stage(Program::builder()))
+        .procedure("load", 2, data::load)
+        .reader(reader(&sources));
     let mut seen = HashSet::new();
     sources.into_iter().filter(|source| seen.insert(identity(source))).fold(builder, Builder::source)
 }

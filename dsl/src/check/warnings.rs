@@ -41,7 +41,17 @@ impl<'a> Unit<'a> {
 }
 
 pub fn warnings(program: &Program, symbols: &Symbols) -> Vec<Fault> {
-    let mut warner = Warner { program, symbols, found: Vec::new(), unstated: FxHashSet::default() };
+    let mut handed_over = FxHashSet::default();
+    for unit in units(program) {
+        unit.walk(&mut |node, _| {
+            if let Node::Goal(Goal { kind: GoalKind::Host(_, arguments), .. }) = node
+                && let Some(Expr::Name(name)) = arguments.first()
+            {
+                handed_over.insert(name.clone());
+            }
+        });
+    }
+    let mut warner = Warner { program, symbols, found: Vec::new(), unstated: FxHashSet::default(), handed_over };
     warner.rulesets();
     for unit in units(program).filter(|unit| symbols.side(unit.span.file) == Side::User) {
         if is_plenty(&warner.found) {
@@ -101,6 +111,8 @@ struct Warner<'a> {
     found: Vec<Fault>,
     /// The facts that have been reported already.
     unstated: FxHashSet<(Name, usize)>,
+    /// Names given to host procedures, which may then state facts of those names, as `load` does.
+    handed_over: FxHashSet<Name>,
 }
 
 impl Warner<'_> {
@@ -129,6 +141,7 @@ impl Warner<'_> {
     }
 
     fn lone_variables(&mut self, unit: &Unit<'_>) {
+        let library = &self.symbols.scopes.library;
         let mut uses = vec![(0, unit.span); unit.variables.len()];
         let mut count = |variable: &Var, span| uses[variable.0 as usize] = (uses[variable.0 as usize].0 + 1, span);
         unit.required.iter().for_each(|required| (0..2).for_each(|_| count(required, unit.span)));
@@ -140,6 +153,14 @@ impl Warner<'_> {
                 GoalKind::IsA(Expr::Var(variable), _) if !outermost.contains(&span) => count(variable, span),
                 GoalKind::Create { into: Expr::Var(variable), .. } => count(variable, span),
                 GoalKind::ForRange { counter, .. } => (0..2).for_each(|_| count(counter, span)),
+                // A library's wording is not the user's choice: `the Agent performs drink_i using Instance`.
+                GoalKind::Fact(name, values) if library.stated.contains(&(name.clone(), values.len())) => {
+                    for value in values {
+                        if let Expr::Var(variable) = value {
+                            count(variable, span);
+                        }
+                    }
+                }
                 _ => {}
             },
             Node::Expr(_) => {}
@@ -191,6 +212,7 @@ impl Warner<'_> {
         let signature = (name.clone(), arity);
         if scopes.user.stated.contains(&signature)
             || scopes.library.stated.contains(&signature)
+            || self.handed_over.contains(name)
             || !self.unstated.insert(signature)
         {
             return;

@@ -6,6 +6,7 @@
 mod cell;
 mod columns;
 mod delimited;
+mod directive;
 mod dump;
 mod json;
 
@@ -17,6 +18,7 @@ use indexmap::IndexSet;
 use stagecue_engine::{Builder, Diagnostic, Error, Label, Program, Session, Severity, Source, Value, ir};
 
 pub use cell::typed_value;
+pub use directive::load;
 pub use dump::Dump;
 
 use self::columns::{FRAME_COLUMN, NAME_COLUMN, Target};
@@ -212,19 +214,30 @@ impl Table {
 
 /// The facts that a program's rules, relations and directives look for.
 fn facts_read(program: &ir::Program) -> IndexSet<(&str, usize)> {
-    let clauses = program.relations.values().flat_map(|relation| &relation.clauses).map(|clause| &clause.body);
-    let bodies = clauses.chain(&program.data).chain(&program.main).chain(program.tests.values());
-    let rules = program.rules.values().flat_map(|rule| rule.conditions.iter().chain(&rule.directives));
     let mut facts = IndexSet::new();
+    each_goal(program, &mut |goal| {
+        if let ir::GoalKind::Fact(name, arguments) = &goal.kind {
+            facts.insert((&**name, arguments.len()));
+        }
+    });
+    facts
+}
+
+fn each_goal<'a>(program: &'a ir::Program, visit: &mut impl FnMut(&'a ir::Goal)) {
+    let clauses = program.relations.values().flat_map(|relation| &relation.clauses).map(|clause| &clause.body);
+    let options = program.rulesets.values().flat_map(|it| [&it.initiate, &it.terminate, &it.on_misfire]).flatten();
+    let triggers = program.demons.iter().chain(&program.constraints).map(|trigger| &trigger.body);
+    let bodies = clauses.chain(options).chain(triggers).chain(program.launches.iter().map(|launch| &launch.body));
+    let bodies = bodies.chain(&program.data).chain(&program.main).chain(program.tests.values());
+    let rules = program.rules.values().flat_map(|rule| rule.conditions.iter().chain(&rule.directives));
     for goal in rules.chain(bodies.flat_map(|body| &body.goals)) {
         ir::Node::Goal(goal).walk(&mut |node| {
-            if let ir::Node::Goal(ir::Goal { kind: ir::GoalKind::Fact(name, arguments), .. }) = node {
-                facts.insert((&**name, arguments.len()));
+            if let ir::Node::Goal(goal) = node {
+                visit(goal);
             }
             true
         });
     }
-    facts
 }
 
 impl Row {
