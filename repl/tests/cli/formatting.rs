@@ -6,7 +6,7 @@ const TIDY: &str = "% Kept.\ndo echo(1, 2) .\n";
 #[test]
 fn our_own_rule_files_are_formatted() {
     // The cases are left as they are: some are broken, or oddly written, on purpose.
-    Outcome::of(&mut stagecue(workspace(), "fmt --check rules tests/bench"), "").ok();
+    Outcome::of(&mut stagecue(workspace(), "fmt --check rules tests/bench tests/programs"), "").ok();
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod folder;
 mod formatting;
 mod lsp;
 mod page;
+mod programs;
 mod questions;
 mod run;
 mod stage;
