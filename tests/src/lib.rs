@@ -4,3 +4,7 @@
 
 pub mod generate;
 pub mod naive;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+struct EmbeddingPage;
