@@ -78,6 +78,9 @@ impl<'a> Resolver<'a> {
         };
         let note = match Builtin::named(name) {
             Some(_) => format!("the built-in function is written `{name}(…)`"),
+            None if self.scope.globals.contains_key(name) => {
+                format!("`{name}` is a global, which is written bare; a synonym names a value that follows it")
+            }
             None => format!("nothing declares, defaults or assigns it; add `slots {name}` to its frame"),
         };
         self.unknown(name, message, known(), Some(note));

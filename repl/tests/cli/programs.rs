@@ -44,3 +44,9 @@ fn a_table_that_is_missing_or_ragged_is_an_error_with_its_place() {
     folder.write("parts.csv", "a,b\n1,2\n3\n");
     folder.run("run main.ksl").ends(1, &["row 3 has 1 cell", "parts.csv:3:1"]);
 }
+
+#[test]
+fn a_global_read_as_a_slot_is_called_a_global() {
+    let folder = Folder::with("frame global ; default first is 1 and default last is its first + 6 .");
+    folder.run("check main.ksl").ends(2, &["`first` is a global"]);
+}
