@@ -38,6 +38,7 @@ impl Parser<'_> {
         let (start, mut goals) = (self.at, Vec::new());
         self.alternatives(mode, &mut goals)?;
         self.shape(start, Shape::Goals);
+        goals.shrink_to_fit();
         Ok(goals)
     }
 

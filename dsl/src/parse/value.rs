@@ -229,6 +229,7 @@ impl Parser<'_> {
         loop {
             items.push(self.value()?);
             if self.eat(closer) {
+                items.shrink_to_fit();
                 return Ok(items);
             }
             if !(self.eat(",") || closer != ")" && self.eat("and")) {

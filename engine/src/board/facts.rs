@@ -1,8 +1,6 @@
 //! The facts of one predicate.
 
-use hashbrown::HashTable;
-
-use super::{GONE, Heap, Word};
+use super::{GONE, Heap, KeyTable, Word};
 
 /// A set of tuples. A row is reused as soon as it is free; its time of birth tells its tenants apart.
 #[derive(Clone, Debug, Default)]
@@ -11,13 +9,8 @@ pub struct Facts {
     /// For each row, its time of birth and then its tuple.
     words: Vec<Word>,
     free: Vec<u32>,
-    /// Each row with half of its key, so that growing and missing never touch the tuples.
-    rows: HashTable<(u32, u32)>,
-}
 
-#[inline]
-fn spread(half: u32) -> u64 {
-    u64::from(half) << 32 | u64::from(half)
+    rows: KeyTable,
 }
 
 impl Facts {
@@ -58,10 +51,7 @@ impl Facts {
 
     #[inline(always)]
     pub fn find(&self, heap: &Heap, key: u64, tuple: &[Word]) -> Option<u32> {
-        let half = key as u32;
-        let found =
-            self.rows.find(spread(half), |&(row, other)| other == half && heap.all_equal(self.tuple(row), tuple));
-        found.map(|&(row, _)| row)
+        self.rows.find(key, |row| heap.all_equal(self.tuple(row), tuple))
     }
 
     /// Adds a tuple that is not there.
@@ -80,16 +70,14 @@ impl Facts {
                 self.rows.len() as u32
             }
         };
-        self.rows.insert_unique(spread(key as u32), (row, key as u32), |&(_, half)| spread(half));
+        self.rows.insert(key, row);
         row
     }
 
     pub fn remove(&mut self, key: u64, row: u32) {
-        if let Ok(entry) = self.rows.find_entry(spread(key as u32), |&(other, _)| other == row) {
-            entry.remove();
-            self.words[row as usize * (self.arity + 1)] = Word::raw(GONE as i64);
-            self.free.push(row);
-        }
+        self.rows.remove(key, row);
+        self.words[row as usize * (self.arity + 1)] = Word::raw(GONE as i64);
+        self.free.push(row);
     }
 
     pub fn words(&self) -> &[Word] {

@@ -209,7 +209,7 @@ impl Heap {
 
     #[inline(always)]
     pub fn key_of_all(&self, seed: u64, words: &[Word]) -> u64 {
-        words.iter().fold(seed, |key, &word| mix(key, self.key(word)))
+        words.iter().fold(mix(seed, 0), |key, &word| mix(key, self.key(word)))
     }
 
     /// Equality of values, in which unknown equals itself.

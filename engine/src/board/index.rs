@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use hashbrown::HashTable;
 use slab::Slab;
 use smallvec::SmallVec;
 
-use super::{Column, Heap, Word};
+use super::{Column, Heap, KeyTable, Word};
 
 /// What an index, or a pattern, ranges over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,6 +24,12 @@ pub struct IndexShape {
     pub keys: Vec<Column>,
     /// The column that inequalities test.
     pub ranked: Option<Column>,
+}
+
+impl IndexShape {
+    pub fn whole(domain: Domain) -> Self {
+        Self { domain, keys: Vec::new(), ranked: None }
+    }
 }
 
 /// The rank of a value that no inequality holds of.
@@ -276,8 +281,13 @@ pub struct Index {
     pub watched: u64,
     /// Some watcher has cared whether a bucket is empty.
     pub is_counted: bool,
+    /// The changes that it has been kept up with since a search last used it, and how many of them it may stand.
+    pub idle: usize,
+    pub patience: usize,
+    /// It is empty and out of date, until a search wants it again.
+    pub is_retired: bool,
     pub buckets: Slab<Bucket>,
-    by_key: HashTable<(u64, u32)>,
+    by_key: KeyTable,
     places: Vec<Place>,
 }
 
@@ -289,15 +299,18 @@ impl Index {
             mask,
             watched: 0,
             is_counted: false,
+            idle: 0,
+            patience: 0,
+            is_retired: false,
             buckets: Slab::new(),
-            by_key: HashTable::new(),
+            by_key: KeyTable::default(),
             places: Vec::new(),
         }
     }
 
     #[inline(always)]
     pub fn find(&self, key: u64) -> Option<usize> {
-        self.by_key.find(key, |entry| entry.0 == key).map(|entry| entry.1 as usize)
+        self.by_key.find(key, |bucket| self.buckets[bucket as usize].key == key).map(|bucket| bucket as usize)
     }
 
     /// Readies a bucket for walking. Until the next change, doing so again moves nothing.
@@ -341,7 +354,7 @@ impl Index {
         }
         let found = self.find(key).unwrap_or_else(|| {
             let new = self.buckets.insert(Bucket { key, ..Bucket::default() });
-            self.by_key.insert_unique(key, (key, new as u32), |entry| entry.0);
+            self.by_key.insert(key, new as u32);
             new
         });
         let bucket = &mut self.buckets[found];
@@ -368,7 +381,7 @@ impl Index {
         bucket.live -= 1;
         if bucket.live == 0 {
             let key = self.buckets.remove(place.bucket as usize).key;
-            self.by_key.find_entry(key, |entry| entry.0 == key).ok().map(|entry| entry.remove());
+            self.by_key.remove(key, place.bucket);
             return;
         }
         bucket.rerank(Some(bucket.entries[place.at as usize]), None);

@@ -3,6 +3,7 @@
 mod facts;
 mod heap;
 mod index;
+mod key_table;
 mod number;
 mod objects;
 mod schema;
@@ -14,6 +15,7 @@ pub use facts::Facts;
 pub use heap::{Heap, Marker, Names, check_size, check_text};
 pub use index::{Band, Domain, Entry, Index, IndexShape};
 use indexmap::IndexSet;
+pub use key_table::KeyTable;
 pub use number::{Number, Sum, modulo};
 pub use objects::{GONE, Objects, Slot};
 use rustc_hash::FxBuildHasher;
@@ -47,11 +49,11 @@ pub struct Board {
     pub serials: Vec<u64>,
     pub predicates: Arc<Predicates>,
     pub facts: Vec<Facts>,
-    /// Each is built when a search first wants it, and kept up from then on.
+    /// Each is built when a search wants it, and kept up for as long as that is cheaper than building it again.
     pub indexes: Vec<Index>,
     /// By the number that the program gave a shape: its place in `indexes`, or the work wasted for want of it.
     built: Vec<Result<u32, u64>>,
-    /// How many instances each frame has, those below it aside.
+    /// How many instances each frame has, with those below it.
     populations: Vec<usize>,
     /// The names that a restart took from their instances, which unlike others may be used again.
     pub vacated: rustc_hash::FxHashSet<u32>,
@@ -109,7 +111,7 @@ impl Board {
     /// Names a tuple whether it is there or not.
     #[inline(always)]
     pub fn tuple_key(&self, table: u32, tuple: &[Word]) -> u64 {
-        self.heap.key_of_all(mix(1, table.into()), tuple)
+        self.heap.key_of_all(table.into(), tuple)
     }
 
     #[inline(always)]
@@ -125,7 +127,10 @@ impl Board {
     #[inline(always)]
     pub fn index(&mut self, number: usize, shape: &IndexShape) -> usize {
         match self.built.get(number) {
-            Some(&Ok(index)) => index as usize,
+            Some(&Ok(index)) if !self.indexes[index as usize].is_retired => {
+                self.indexes[index as usize].idle = 0;
+                index as usize
+            }
             _ => self.build(number, shape),
         }
     }
@@ -133,37 +138,79 @@ impl Board {
     /// Whether an index exists, or searches have by now wasted more for want of it than it takes to build.
     pub fn is_worth_having(&mut self, number: usize, domain: Domain, wasted: u64) -> bool {
         self.built.resize(self.built.len().max(number + 1), Err(0));
-        let Err(so_far) = self.built[number] else { return true };
+        let so_far = match self.built[number] {
+            Ok(index) if !self.indexes[index as usize].is_retired => return true,
+            Ok(index) => {
+                self.indexes[index as usize].idle += wasted as usize;
+                return self.indexes[index as usize].idle >= self.size(domain);
+            }
+            Err(so_far) => so_far,
+        };
         self.built[number] = Err(so_far + wasted);
         so_far + wasted >= self.size(domain) as u64
     }
 
+    #[inline(always)]
     pub fn size(&self, domain: Domain) -> usize {
         match domain {
             Domain::Facts(table) => self.facts[table as usize].len(),
             Domain::Instances(frame) => self.population(frame),
-            Domain::Owners => self.populations.iter().sum(),
+            Domain::Owners => self.objects.count(),
         }
     }
 
     /// How many instances a frame and those below it have.
     pub fn population(&self, frame: u32) -> usize {
-        self.objects.schema.frames[frame as usize].family.iter().map(|&frame| self.populations[frame as usize]).sum()
+        self.populations[frame as usize]
     }
 
     #[inline]
     pub fn create(&mut self, index: u32, frame: u32, born: u64) {
-        self.populations[frame as usize] += 1;
+        self.objects.schema.frames[frame as usize]
+            .lineage
+            .iter()
+            .for_each(|&frame| self.populations[frame as usize] += 1);
         self.objects.create(index, frame, born, self.clock);
     }
 
     pub fn destroy(&mut self, index: u32) {
-        self.objects.get(index).instance_of().inspect(|&frame| self.populations[frame as usize] -= 1);
+        if let Some(frame) = self.objects.get(index).instance_of() {
+            self.objects.schema.frames[frame as usize]
+                .lineage
+                .iter()
+                .for_each(|&frame| self.populations[frame as usize] -= 1);
+        }
         self.heap.debt += 6 + self.objects.destroy(index, self.clock);
     }
 
     #[cold]
     fn build(&mut self, number: usize, shape: &IndexShape) -> usize {
+        let index = match self.built.get(number) {
+            Some(&Ok(retired)) => retired as usize,
+            _ => self.enrol(number, shape),
+        };
+        self.indexes[index] = Index::new(shape.clone());
+        self.indexes[index].patience = usize::MAX;
+        // In order of age, they never have to be sorted.
+        self.oldest_first(shape.domain).into_iter().for_each(|member| self.file(index, member));
+        (self.indexes[index].idle, self.indexes[index].patience) = (0, 0);
+        index
+    }
+
+    /// Retires an index if keeping it up for nobody has cost as much as building it does.
+    #[cold]
+    fn review(&mut self, index: usize) {
+        let domain = self.indexes[index].shape.domain;
+        let scanned = if let Domain::Facts(_) = domain { 0 } else { self.objects.count() };
+        let (patience, index) = (self.size(domain) * 3 / 4 + scanned / 8 + 256, &mut self.indexes[index]);
+        index.patience = if index.watched != 0 || index.is_counted { usize::MAX } else { patience };
+        if index.idle > index.patience {
+            *index = Index::new(index.shape.clone());
+            (index.mask, index.is_retired) = (0, true);
+        }
+    }
+
+    fn enrol(&mut self, number: usize, shape: &IndexShape) -> usize {
         let index = self.indexes.len();
         self.built.resize(self.built.len().max(number + 1), Err(0));
         self.built[number] = Ok(index as u32);
@@ -179,8 +226,6 @@ impl Board {
         if !matches!(shape.domain, Domain::Facts(_)) {
             self.indexed |= self.indexes[index].mask;
         }
-        // In order of age, they never have to be sorted.
-        self.oldest_first(shape.domain).into_iter().for_each(|member| self.file(index, member));
         index
     }
 
@@ -230,6 +275,13 @@ impl Board {
     /// Brings an index up to date with one member.
     #[inline(never)]
     pub fn file(&mut self, index: usize, member: u32) {
+        self.indexes[index].idle += 1;
+        if self.indexes[index].idle > self.indexes[index].patience {
+            self.review(index);
+            if self.indexes[index].is_retired {
+                return;
+            }
+        }
         let IndexShape { domain, ref keys, ranked } = self.indexes[index].shape;
         let age = self.age(domain, member);
         let is_known = |&column: &Column| self.column(domain, member, column).is_known();

@@ -115,6 +115,10 @@ impl Objects {
         self.objects.get(index as usize).copied().unwrap_or(Object::PLAIN)
     }
 
+    pub fn count(&self) -> usize {
+        self.objects.len()
+    }
+
     /// The frames and the instances, destroyed ones included.
     pub fn with_rows(&self) -> impl Iterator<Item = (u32, Object)> {
         (0..).zip(self.objects.iter().copied()).filter(|(_, object)| object.frame != NO_FRAME)

@@ -22,7 +22,7 @@ use rustc_hash::FxHashMap;
 pub use scope::Locals;
 use stagecue_dsl::Checked;
 use stagecue_dsl::ir::{self, Name, Signature};
-pub use symbols::{Symbols, instance_literal, spelled};
+pub use symbols::{Restless, Symbols, instance_literal, spelled};
 
 use crate::board::{Number, Word};
 use crate::program::HostCode;

@@ -71,6 +71,8 @@ pub struct Probe {
     pub shape: IndexShape,
     pub keys: Box<[Expr]>,
     pub bounds: Box<[Bound]>,
+    /// The number of the index that has the whole domain in one bucket.
+    pub whole: usize,
     /// Some key comes from an earlier item.
     joins: bool,
 }
@@ -126,6 +128,9 @@ impl Links {
                 _ => {}
             }
         }
+        links.classes.iter_mut().for_each(Vec::shrink_to_fit);
+        links.classes.shrink_to_fit();
+        links.limits.shrink_to_fit();
         links
     }
 
@@ -439,6 +444,7 @@ impl<'a> Planner<'a> {
         let shape = IndexShape { domain: *domain, keys: keyed.iter().map(|(column, _)| *column).collect(), ranked };
         Some(Box::new(Probe {
             number: self.symbols.index_number(&shape),
+            whole: self.symbols.index_number(&IndexShape::whole(*domain)),
             shape,
             joins: keyed.iter().any(|(_, value)| !matches!(value.0, Expr::Const(_))),
             keys: keyed.into_iter().map(|(_, value)| value.0.clone()).collect(),

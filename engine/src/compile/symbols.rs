@@ -8,7 +8,7 @@ use stagecue_dsl::ir::{self, Builtin, BuiltinProcedure, GoalKind, Name, Node, Si
 use stagecue_dsl::{Checked, HostKind};
 
 use crate::Value;
-use crate::board::{IndexShape, Names, Predicates, Schema, Word};
+use crate::board::{Column, EXISTENCE, IndexShape, Names, Predicates, Schema, Word};
 
 #[derive(Debug)]
 pub struct Symbols {
@@ -20,12 +20,21 @@ pub struct Symbols {
     /// Whether there is any `conclude`, and any `restart`.
     pub concludes: bool,
     pub restarts: bool,
+    /// What the program's own directives change.
+    pub restless: Restless,
     concludes_in_calls: bool,
     /// The definitions that read the blackboard.
     stateful: FxHashSet<Name>,
     /// The definitions, and formulas' slots, that may ask a question, draw a number or read a sensor.
     observable: FxHashSet<Name>,
     shapes: Mutex<IndexSet<IndexShape, FxBuildHasher>>,
+}
+
+/// Masks of the slots and the tables that change while rules run.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Restless {
+    pub slots: u64,
+    pub tables: u64,
 }
 
 /// A run-time instance that a snippet names, as in `glass#3`.
@@ -77,27 +86,34 @@ fn callable(program: &ir::Program) -> Vec<(&Name, Vec<Node<'_>>)> {
     relations.chain(functions).chain(defaults).collect()
 }
 
-/// Visits the outermost nodes of each definition, saying whether it is a rule.
-fn each_definition<'a>(program: &'a ir::Program, visit: &mut dyn FnMut(&mut dyn Iterator<Item = Node<'a>>, bool)) {
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Rule,
+    Contents,
+    Other,
+}
+
+/// Visits the outermost nodes of each definition.
+fn each_definition<'a>(program: &'a ir::Program, visit: &mut dyn FnMut(&mut dyn Iterator<Item = Node<'a>>, Part)) {
     for rule in program.rules.values() {
         visit(
             &mut goals(&rule.conditions).chain(goals(&rule.directives)).chain(rule.score.iter().map(Node::Expr)),
-            true,
+            Part::Rule,
         );
     }
-    callable(program).into_iter().for_each(|(_, nodes)| visit(&mut nodes.into_iter(), false));
+    callable(program).into_iter().for_each(|(_, nodes)| visit(&mut nodes.into_iter(), Part::Other));
     for launch in &program.launches {
-        visit(&mut goals(&launch.conditions).chain(goals(&launch.body.goals)), false);
+        visit(&mut goals(&launch.conditions).chain(goals(&launch.body.goals)), Part::Other);
     }
     for it in program.constraints.iter().chain(&program.demons) {
         let head = [&it.owner, &it.from, &it.to].into_iter().map(Node::Expr);
-        visit(&mut head.chain(goals(&it.conditions)).chain(goals(&it.check)).chain(goals(&it.body.goals)), false);
+        visit(&mut head.chain(goals(&it.conditions)).chain(goals(&it.check)).chain(goals(&it.body.goals)), Part::Other);
     }
     let options = program.rulesets.values().flat_map(|it| [&it.initiate, &it.terminate, &it.on_misfire]).flatten();
     for body in options.chain(&program.data).chain(&program.main).chain(program.tests.values()) {
-        visit(&mut goals(&body.goals), false);
+        visit(&mut goals(&body.goals), Part::Other);
     }
-    visit(&mut goals(&program.contents), false);
+    visit(&mut goals(&program.contents), Part::Contents);
 }
 
 /// The definition, or the slot, that a node reads by name.
@@ -165,13 +181,28 @@ struct Survey<'a> {
     concludes: bool,
     concludes_in_calls: bool,
     restarts: bool,
+    written: Vec<&'a Name>,
+    destroys: bool,
+
+    /// As a mask of places in `predicates`.
+    stated: u64,
 }
 
 impl<'a> Survey<'a> {
-    fn see(&mut self, node: Node<'a>, in_rule: bool) {
+    fn see(&mut self, node: Node<'a>, part: Part) {
         let (names, predicates) = (&mut self.names, &mut self.predicates);
         spelled(node, &mut |name| _ = names.insert(name), &mut |name, arity| _ = predicates.insert((name, arity)));
         let Node::Goal(goal) = node else { return };
+        match &goal.kind {
+            GoalKind::Update(ir::Place { slot: ir::Expr::Name(slot), .. }, ..) => self.written.push(slot),
+            GoalKind::Destroy(_) => self.destroys = true,
+            GoalKind::Remember(name, all) | GoalKind::Forget(name, all) | GoalKind::Conclude(name, all)
+                if part != Part::Contents =>
+            {
+                self.stated |= 1 << (self.predicates.get_index_of(&(name, all.len())).unwrap_or_default() % 64);
+            }
+            _ => {}
+        }
         match &goal.kind {
             GoalKind::IsA(ir::Expr::Var(var), frame) => self.frames_of_variables.push((*var, frame)),
             GoalKind::Create { into, frame: ir::Expr::Name(frame), slots, .. } => {
@@ -186,7 +217,7 @@ impl<'a> Survey<'a> {
                 }
             }
             GoalKind::Conclude(..) => {
-                (self.concludes, self.concludes_in_calls) = (true, self.concludes_in_calls || !in_rule)
+                (self.concludes, self.concludes_in_calls) = (true, self.concludes_in_calls || part != Part::Rule)
             }
             GoalKind::Restart => self.restarts = true,
             _ => {}
@@ -206,11 +237,11 @@ impl Symbols {
     pub fn new(checked: Checked, hosts: ir::Table<Signature, HostKind>) -> Self {
         let program = &checked.program;
         let mut survey = Survey::default();
-        each_definition(program, &mut |nodes, in_rule| {
+        each_definition(program, &mut |nodes, part| {
             survey.frames_of_variables.clear();
             for node in nodes {
                 node.walk(&mut |node| {
-                    survey.see(node, in_rule);
+                    survey.see(node, part);
                     true
                 });
             }
@@ -220,6 +251,10 @@ impl Symbols {
         let triggers = program.constraints.iter().chain(&program.demons).map(|trigger| &trigger.slot);
         let defined = program.frames.keys().chain(program.rulesets.keys()).chain(triggers);
         let names: Names = declared.chain(survey.slots).chain(defined).chain(survey.names).cloned().collect();
+        let bit = |slot: &Name| Column::anywhere(names.get_index_of(slot).unwrap_or_default() as u32).bit();
+        let slots =
+            survey.written.into_iter().fold(if survey.destroys { EXISTENCE } else { 0 }, |mask, slot| mask | bit(slot));
+        let restless = Restless { slots, tables: survey.stated };
         Self {
             schema: Arc::new(Schema::new(program, &names, &survey.assigned)),
             names: Arc::new(names),
@@ -227,6 +262,7 @@ impl Symbols {
             concludes: survey.concludes,
             concludes_in_calls: survey.concludes_in_calls,
             restarts: survey.restarts,
+            restless,
             stateful: reaching(program, reads_blackboard),
             observable: reaching(program, |node| observes(program, &hosts, node)),
             shapes: Mutex::default(),

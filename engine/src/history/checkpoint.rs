@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use hashbrown::HashTable;
 use im::Vector;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use stagecue_dsl::ir::Name;
 
 use super::records::{Image, Key, Progress, Record};
+use crate::board::KeyTable;
 use crate::compile::Code;
 use crate::error::Fallible;
 use crate::{Error, Program, Session};
@@ -30,24 +30,22 @@ pub struct Checkpoint {
 #[derive(Clone, Default)]
 pub struct Shelf {
     records: Vector<Place>,
-    places: HashTable<(u64, usize)>,
+    places: KeyTable,
     free: BTreeSet<usize>,
 }
 
 fn hash(key: &Key) -> u64 {
-    FxBuildHasher.hash_one(key)
+    crate::board::mix(0, FxBuildHasher.hash_one(key))
 }
 
 impl Shelf {
     pub fn set(&mut self, key: &Key, record: Option<Record>) {
         let hash = hash(key);
-        let is_it = |&(other, place): &(u64, usize)| {
-            other == hash && self.records[place].as_ref().is_some_and(|it| it.key() == *key)
-        };
-        let place = match self.places.find_entry(hash, is_it) {
-            Ok(entry) => entry.remove().0.1,
-            Err(_) if record.is_none() => return,
-            Err(_) => self.free.pop_first().unwrap_or(self.records.len()),
+        let is_it = |place: u32| self.records[place as usize].as_ref().is_some_and(|it| it.key() == *key);
+        let place = match self.places.find(hash, is_it).inspect(|&place| self.places.remove(hash, place)) {
+            Some(place) => place as usize,
+            None if record.is_none() => return,
+            None => self.free.pop_first().unwrap_or(self.records.len()),
         };
         self.file(place, record.as_ref().map(|_| hash));
         match self.records.get_mut(place) {
@@ -58,7 +56,7 @@ impl Shelf {
 
     fn file(&mut self, place: usize, hash: Option<u64>) {
         match hash {
-            Some(hash) => _ = self.places.insert_unique(hash, (hash, place), |entry| entry.0),
+            Some(hash) => self.places.insert(hash, place as u32),
             None => _ = self.free.insert(place),
         }
     }
@@ -66,9 +64,7 @@ impl Shelf {
     fn adopt(&mut self, records: &Vector<Place>) {
         for (place, old, new) in differences(&self.records.clone(), records) {
             self.free.remove(&place);
-            old.map(|old| {
-                self.places.find_entry(hash(&old.key()), |entry| entry.1 == place).ok().map(|entry| entry.remove())
-            });
+            old.inspect(|old| self.places.remove(hash(&old.key()), place as u32));
             if place < records.len() {
                 self.file(place, new.map(|new| hash(&new.key())));
             }

@@ -3,13 +3,12 @@
 //! The network does without such a list, but a state that is put back has no stamps to go by. So the ledger lists each
 //! firing while there are checkpoints, and after a restore it holds the matches that the fresh searches must pass over.
 
-use hashbrown::HashTable;
 use rustc_hash::FxHashSet;
 use slab::Slab;
 
 use super::records::Match;
 use crate::Session;
-use crate::board::{EXISTENCE, Marker, Word, Words};
+use crate::board::{EXISTENCE, KeyTable, Marker, Word, Words};
 use crate::compile::Code;
 use crate::compile::form::Source;
 use crate::error::Fallible;
@@ -30,7 +29,7 @@ struct Entry {
 #[derive(Clone, Default)]
 pub struct Ledger {
     entries: Slab<Entry>,
-    by_match: HashTable<(u64, u32)>,
+    by_match: KeyTable,
     /// Entries that may have stopped standing.
     doubted: Vec<u32>,
 }
@@ -50,10 +49,7 @@ impl Session {
     pub(super) fn ledger_entry(&self, rule: u32, things: &[Word]) -> Option<u32> {
         let (heap, ledger) = (&self.board.heap, &self.journal.ledger);
         let is_it = |entry: &Entry| entry.rule == rule && heap.all_equal(&entry.things, things);
-        ledger
-            .by_match
-            .find(heap.key_of_all(rule.into(), things), |found| is_it(&ledger.entries[found.1 as usize]))
-            .map(|found| found.1)
+        ledger.by_match.find(heap.key_of_all(rule.into(), things), |id| is_it(&ledger.entries[id as usize]))
     }
 
     /// Enters the match in the present frame.
@@ -73,7 +69,7 @@ impl Session {
             is_doubted: false,
         };
         let id = self.journal.ledger.entries.insert(entry) as u32;
-        self.journal.ledger.by_match.insert_unique(key, (key, id), |found| found.0);
+        self.journal.ledger.by_match.insert(key, id);
         self.watch_entry(code, id);
     }
 
@@ -118,7 +114,7 @@ impl Session {
         self.network.watchers.unwatch(&mut entry.watch);
         self.journal.note_fired(entry.rule, &entry.things);
         let key = self.board.heap.key_of_all(entry.rule.into(), &entry.things);
-        self.journal.ledger.by_match.find_entry(key, |found| found.1 == id).ok().map(|found| found.remove());
+        self.journal.ledger.by_match.remove(key, id);
         (entry.rule, entry.things)
     }
 

@@ -2,13 +2,11 @@
 
 use std::collections::BinaryHeap;
 
-use hashbrown::HashTable;
-
 use super::cursor::{Cursor, Seed};
 use super::queue::Queue;
 use super::watchers::Watch;
 use crate::Session;
-use crate::board::{Marker, Word, Words};
+use crate::board::{KeyTable, Marker, Word, Words};
 use crate::compile::{Code, Rank, Rule};
 use crate::error::Fallible;
 use crate::run::Window;
@@ -31,6 +29,7 @@ pub struct RuleState {
     /// All its matches are still to be found: it has never been searched, or a global that it names has changed.
     pub is_fresh: bool,
     pub reset_at: u64,
+    has_slept: bool,
     /// When it was last asked. Elements stamped since then are in `seeds`.
     pub(super) horizon: u64,
     pub(super) order: Order,
@@ -42,7 +41,7 @@ pub struct RuleState {
     pub(super) tidy_seeds_at: usize,
     pub(super) tidy_queue_at: usize,
     /// Its cells, by item and inputs; those that are out of date; and the work spent on them since the last sweep.
-    pub(super) cells: HashTable<(u64, u32)>,
+    pub(super) cells: KeyTable,
     pub(super) stale: Vec<u32>,
     pub(super) effort: usize,
     pub(super) sweep_at: usize,
@@ -52,6 +51,12 @@ impl RuleState {
     pub fn new(rule: &Rule) -> Self {
         let queue = Queue::new(rule.score_words + rule.query.order.len(), rule.saved.len());
         Self { is_awake: true, is_fresh: true, queue, ..Self::default() }
+    }
+
+    #[cold]
+    fn shrink(&mut self) {
+        self.cursors = BinaryHeap::new();
+        self.queue.shrink();
     }
 
     pub fn mark(&self, marker: &mut Marker) {
@@ -154,6 +159,10 @@ impl Session {
             }
             let Some(front) = front else {
                 state.is_awake = false;
+                // Among thousands of rules, most are searched once and then seldom have a match.
+                if !std::mem::replace(&mut state.has_slept, true) {
+                    state.shrink();
+                }
                 rule.bits.iter().for_each(|&bit| self.network.awake.remove(bit as usize));
                 return Ok(None);
             };

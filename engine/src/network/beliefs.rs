@@ -5,13 +5,12 @@
 //! loses its last founding support is hidden, with all that rest on it; those that some support can then still prove
 //! get a new rank, and the rest go together.
 
-use hashbrown::HashTable;
 use rustc_hash::FxHashMap;
 use slab::Slab;
 use smallvec::SmallVec;
 
 use super::watchers::{Subject, Watch, Watcher};
-use crate::board::{EXISTENCE, FactId, Marker, Word, Words};
+use crate::board::{EXISTENCE, FactId, KeyTable, Marker, Word, Words};
 use crate::compile::{Code, Rule};
 use crate::error::{Fallible, Fault};
 use crate::run::{Search, Sink};
@@ -58,7 +57,7 @@ pub struct Beliefs {
     beliefs: FxHashMap<FactId, Belief>,
     supports: Slab<Support>,
     /// The latest support of each rule and things.
-    latest: HashTable<(u64, u32)>,
+    latest: KeyTable,
     serials: u64,
     /// Innermost last.
     firings: Vec<Option<Firing>>,
@@ -119,9 +118,9 @@ impl Session {
     pub(crate) fn latest_support(&self, rule: u32, things: &[Word]) -> Option<SupportId> {
         let (heap, beliefs) = (&self.board.heap, &self.network.beliefs);
         let is_it = |support: &Support| support.rule == rule && heap.all_equal(&support.things, things);
-        let &(_, place) = beliefs
+        let place = beliefs
             .latest
-            .find(heap.key_of_all(rule.into(), things), |entry| is_it(&beliefs.supports[entry.1 as usize]))?;
+            .find(heap.key_of_all(rule.into(), things), |place| is_it(&beliefs.supports[place as usize]))?;
         Some((place, beliefs.supports[place as usize].serial))
     }
 
@@ -199,9 +198,10 @@ impl Session {
         let support =
             Support { rule, things, facts: SmallVec::new(), serial, depth: u64::MAX, watch, is_shaken: false };
         let place = beliefs.supports.insert(support) as u32;
-        let entry =
-            beliefs.latest.entry(key, |entry| earlier.is_some_and(|earlier| earlier.0 == entry.1), |entry| entry.0);
-        entry.insert((key, place));
+        match earlier {
+            Some((earlier, _)) => beliefs.latest.replace(key, earlier, place),
+            None => beliefs.latest.insert(key, place),
+        }
         (place, serial)
     }
 
@@ -253,7 +253,7 @@ impl Session {
         self.network.watchers.unwatch(&mut support.watch);
         self.journal.note_support(support.rule, &support.things);
         let key = self.board.heap.key_of_all(support.rule.into(), &support.things);
-        self.network.beliefs.latest.find_entry(key, |entry| entry.1 == id.0).ok().map(|entry| entry.remove());
+        self.network.beliefs.latest.remove(key, id.0);
     }
 
     /// Tests a support's conditions. If they hold, it watches what they read, and gets its depth from that.

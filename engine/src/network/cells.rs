@@ -4,14 +4,13 @@
 //! join like facts. When something that it read changes, it is refreshed: at once if a fired match stands on it, else
 //! when its rule is next asked. A row that a refresh adds is a seed. A cell that nothing leads to any more is swept.
 
-use hashbrown::HashTable;
 use slab::Slab;
 use smallvec::SmallVec;
 
 use super::members::Split;
 use super::watchers::Watch;
 use crate::Session;
-use crate::board::{Marker, Word, Words, copy_few, mix};
+use crate::board::{KeyTable, Marker, Word, Words, copy_few};
 use crate::compile::form::{Generator, ROW_ORDER, Site, Source};
 use crate::compile::{Code, Rule};
 use crate::error::{Fallible, Fault};
@@ -58,7 +57,7 @@ pub struct Cells {
     pub cells: Slab<Cell>,
     pub rows: Slab<Row>,
     /// The rows of cells that may have many, by cell and outputs.
-    pub answers: HashTable<(u64, u32)>,
+    pub answers: KeyTable,
     /// The pinned cells that are stale.
     pub urgent: Vec<u32>,
     pub pinned: usize,
@@ -106,14 +105,11 @@ impl Session {
     pub(crate) fn demand(&mut self, code: &Code, rule: u32, item: u32, site: &Site) -> Fallible<usize> {
         self.with_values(code, &site.call.inputs, |this, inputs| {
             let (heap, cells) = (&this.board.heap, &this.network.cells.cells);
-            let key = heap.key_of_all(mix(4, item.into()), inputs);
+            let key = heap.key_of_all(item.into(), inputs);
             let is_it =
                 |cell: &Cell| cell.item == item && cell.inputs.iter().zip(inputs).all(|(&a, &b)| heap.identical(a, b));
-            let cell = match this.network.rules[rule as usize]
-                .cells
-                .find(key, |entry| entry.0 == key && is_it(&cells[entry.1 as usize]))
-            {
-                Some(&(_, cell)) => cell as usize,
+            let cell = match this.network.rules[rule as usize].cells.find(key, |cell| is_it(&cells[cell as usize])) {
+                Some(cell) => cell as usize,
                 None => this.make_cell(code, rule, item, key, inputs)?,
             };
             this.network.cells.cells[cell].fault.clone().map_or(Ok(cell), Err)
@@ -136,7 +132,7 @@ impl Session {
             split: None,
         });
         let state = &mut self.network.rules[rule as usize];
-        state.cells.insert_unique(key, (key, cell as u32), |entry| entry.0);
+        state.cells.insert(key, cell as u32);
         state.effort += MAKING;
         self.evaluate_whole(code, cell as u32, false).inspect_err(|_| self.unsettle(code, cell as u32, None))?;
         Ok(cell)
@@ -196,7 +192,7 @@ impl Session {
 
     /// In reading order, so that nothing depends on hashes.
     fn cells_of(&self, rule: u32) -> Vec<u32> {
-        let mut cells: Vec<u32> = self.network.rules[rule as usize].cells.iter().map(|entry| entry.1).collect();
+        let mut cells: Vec<u32> = self.network.rules[rule as usize].cells.numbers().collect();
         cells.sort_by_cached_key(|&cell| (self.network.cells.cells[cell as usize].item, cell));
         cells
     }
@@ -260,7 +256,7 @@ impl Session {
         network.cells.faults -= usize::from(cell.fault.is_some());
         network.watchers.unwatch(&mut cell.watch);
         cell.split.into_iter().for_each(|split| split.discard(&mut network.watchers));
-        let key = self.board.heap.key_of_all(mix(4, cell.item.into()), &cell.inputs);
-        network.rules[cell.rule as usize].cells.find_entry(key, |entry| entry.1 == id).ok().map(|entry| entry.remove());
+        let key = self.board.heap.key_of_all(cell.item.into(), &cell.inputs);
+        network.rules[cell.rule as usize].cells.remove(key, id);
     }
 }

@@ -4,7 +4,7 @@ use super::cursor::Seed;
 use super::watchers::{Subject, Watcher};
 use crate::Session;
 use crate::board::{ARRIVAL, Column, DEPARTURE, Domain, EXISTENCE, FactId, GONE, Word, fold_key};
-use crate::compile::{Code, Gate};
+use crate::compile::{Code, Gate, Restless};
 use crate::error::Fallible;
 
 /// Changes to one object, one after another. They are passed on together, so each index is visited once.
@@ -42,7 +42,18 @@ impl Session {
             }
         }
         if column.bit() & self.network.watchers.singly != 0 {
+            self.stir(code, Restless { slots: column.bit(), tables: 0 });
             self.notify(code, Subject::slot(object, column.slot), column.bit(), object);
+        }
+    }
+
+    /// If something that was quiet has changed, all who read anything quiet must look again.
+    #[inline(always)]
+    fn stir(&mut self, code: &Code, changed: Restless) {
+        let restless = &mut self.network.watchers.restless;
+        if changed.slots & !restless.slots | changed.tables & !restless.tables != 0 {
+            *restless = Restless { slots: restless.slots | changed.slots, tables: restless.tables | changed.tables };
+            self.notify(code, Subject::QUIET, EXISTENCE, 0);
         }
     }
 
@@ -51,9 +62,11 @@ impl Session {
     pub(crate) fn object_changed(&mut self, code: &Code, object: u32, was_known: bool) {
         self.journal.note_object(object);
         if was_known && self.network.watchers.singly != 0 {
+            self.stir(code, Restless { slots: EXISTENCE, tables: 0 });
             self.network.watchers.find(Subject::object(object), EXISTENCE);
+            let watched = self.network.watchers.singly & self.network.watchers.restless.slots;
             for (slot, _) in self.board.objects.slots(object).filter(|(_, slot)| slot.value.is_known()) {
-                if Column::anywhere(slot).bit() & self.network.watchers.singly != 0 {
+                if Column::anywhere(slot).bit() & watched != 0 {
                     self.network.watchers.find(Subject::slot(object, slot), !0);
                 }
             }
@@ -147,9 +160,13 @@ impl Session {
     #[inline]
     pub(crate) fn fact_changed(&mut self, code: &Code, fact: FactId, key: u64) {
         for place in 0..self.board.indexes_by_table[fact.table as usize].len() {
-            self.refile(code, self.board.indexes_by_table[fact.table as usize][place] as usize, fact.row, !0);
+            let index = self.board.indexes_by_table[fact.table as usize][place] as usize;
+            if !self.board.indexes[index].is_retired {
+                self.refile(code, index, fact.row, !0);
+            }
         }
         if self.network.watchers.tables >> (fact.table % 64) & 1 == 1 {
+            self.stir(code, Restless { slots: 0, tables: 1 << (fact.table % 64) });
             self.notify(code, Subject::tuple(key), EXISTENCE, fact.row);
         }
         let born = self.board.born(fact);

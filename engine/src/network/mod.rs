@@ -55,7 +55,7 @@ impl Network {
             touched: Vec::new(),
             is_open: false,
             unsorted: Vec::new(),
-            watchers: Watchers::default(),
+            watchers: Watchers::new(code.symbols.restless),
             cells: Cells::default(),
             beliefs: Beliefs::default(),
         }

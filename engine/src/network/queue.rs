@@ -168,6 +168,13 @@ impl Queue {
         self.sift_up(at, last);
     }
 
+    /// Gives the memory back, unless some record is still in use.
+    pub fn shrink(&mut self) {
+        if self.free.len() == self.made as usize {
+            *self = Self { key: self.key, stride: self.stride, ..Self::default() };
+        }
+    }
+
     /// Takes every record out of the queue.
     pub fn drain(&mut self) -> Vec<u32> {
         self.run.drain(..).chain(self.heap.drain(..).map(|entry| entry.1)).collect()

@@ -113,7 +113,7 @@ impl Session {
         let Some(row) = self.find_answer(id, outputs) else {
             let (row, key) = (self.add_row(code, id, outputs, is_news), self.board.heap.key_of_all(id.into(), outputs));
             self.network.cells.rows[row as usize].order = order;
-            self.network.cells.answers.insert_unique(key, (key, row), |entry| entry.0);
+            self.network.cells.answers.insert(key, row);
             return row;
         };
         let known = &mut self.network.cells.rows[row as usize];
@@ -126,10 +126,7 @@ impl Session {
     pub(crate) fn find_answer(&self, id: u32, outputs: &[Word]) -> Option<u32> {
         let (heap, cells) = (&self.board.heap, &self.network.cells);
         let is_it = |row: &Row| row.cell == id && heap.all_equal(&row.outputs, outputs);
-        cells
-            .answers
-            .find(heap.key_of_all(id.into(), outputs), |entry| is_it(&cells.rows[entry.1 as usize]))
-            .map(|entry| entry.1)
+        cells.answers.find(heap.key_of_all(id.into(), outputs), |row| is_it(&cells.rows[row as usize]))
     }
 
     #[inline]
@@ -161,7 +158,7 @@ impl Session {
         rows.get(row.place as usize).inspect(|&&moved| cells.rows[moved as usize].place = row.place);
         if is_answer {
             let key = self.board.heap.key_of_all(row.cell.into(), &row.outputs);
-            cells.answers.find_entry(key, |entry| entry.1 == id).ok().map(|entry| entry.remove());
+            cells.answers.remove(key, id);
         }
     }
 

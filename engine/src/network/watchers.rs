@@ -1,16 +1,18 @@
 //! Who must hear of a change, learnt from what each of them read.
 
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
 use slab::Slab;
 
-use crate::board::{EXISTENCE, mix};
+use crate::board::{Column, Domain, EXISTENCE, KeyTable, mix};
+use crate::compile::Restless;
 
 /// Something that can change, as a hash. A collision only wakes a watcher needlessly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Subject(u64);
 
 impl Subject {
+    /// Stands for every slot and table that has not been known to change.
+    pub const QUIET: Self = Self(0);
+
     #[inline]
     pub fn slot(object: u32, slot: u32) -> Self {
         Self(mix(2, u64::from(object) << 32 | u64::from(slot)))
@@ -100,7 +102,7 @@ struct Edge {
 #[derive(Clone, Default)]
 pub struct Watchers {
     edges: Slab<Edge>,
-    first: HashTable<(Subject, u32)>,
+    first: KeyTable,
     /// What the evaluations in progress have read, innermost last.
     pub reads: Vec<Read>,
     /// The slots, and the tables, that anybody has ever watched. Other changes need not be looked up.
@@ -108,10 +110,16 @@ pub struct Watchers {
     pub tables: u64,
     /// Those of the slots that have been watched on single objects, not through an index.
     pub singly: u64,
+    /// What is watched piece by piece. All the rest is watched as one, until it changes and is added here.
+    pub restless: Restless,
     pub woken: Vec<Watcher>,
 }
 
 impl Watchers {
+    pub fn new(restless: Restless) -> Self {
+        Self { restless, ..Self::default() }
+    }
+
     #[inline]
     pub fn read(&mut self, subject: Subject, mask: u64) {
         (self.slots, self.singly) = (self.slots | mask, self.singly | mask);
@@ -121,7 +129,39 @@ impl Watchers {
     #[inline]
     pub fn read_tuple(&mut self, table: u32, key: u64, premise: u64) {
         self.tables |= 1 << (table % 64);
-        self.reads.push(Read { subject: Subject::tuple(key), mask: EXISTENCE, premise });
+        let is_restless = self.restless.tables >> (table % 64) & 1 == 1;
+        self.reads.push(Read {
+            subject: if is_restless { Subject::tuple(key) } else { Subject::QUIET },
+            mask: EXISTENCE,
+            premise,
+        });
+    }
+
+    #[inline]
+    pub fn read_slot(&mut self, object: u32, column: Column) {
+        let bit = column.bit();
+        if bit & self.restless.slots != 0 {
+            return self.read(Subject::slot(object, column.slot), bit);
+        }
+        (self.slots, self.singly) = (self.slots | bit, self.singly | bit);
+        self.read(Subject::QUIET, EXISTENCE);
+        self.read_existence(object);
+    }
+
+    /// Logs that it matters whether an object is an instance.
+    #[inline]
+    pub fn read_existence(&mut self, object: u32) {
+        self.read(
+            if self.restless.slots & EXISTENCE != 0 { Subject::object(object) } else { Subject::QUIET },
+            EXISTENCE,
+        );
+    }
+
+    /// Logs a read of a bucket's members, or of whether it has any.
+    #[inline]
+    pub fn read_bucket(&mut self, domain: Domain, subject: Subject, mask: u64) {
+        let is_quiet = matches!(domain, Domain::Facts(table) if self.restless.tables >> (table % 64) & 1 == 0);
+        self.reads.push(if is_quiet { Read::new(Subject::QUIET, EXISTENCE) } else { Read::new(subject, mask) });
     }
 
     /// Has the watcher hear of changes to what was read since `start`, and to nothing else that it watched.
@@ -130,6 +170,10 @@ impl Watchers {
     #[inline]
     pub fn watch(&mut self, watcher: Watcher, start: usize, Watch(mut old): Watch) -> Watch {
         if self.reads.len() > start + 1 {
+            let mut is_first = true;
+            self.reads
+                .extract_if(start.., |read| read.subject == Subject::QUIET && !std::mem::take(&mut is_first))
+                .for_each(drop);
             self.reads[start..].sort_unstable_by_key(|read| std::cmp::Reverse((read.subject, read.mask)));
         }
         let (mut first, mut last) = (NONE, NONE);
@@ -170,14 +214,11 @@ impl Watchers {
 
     fn join(&mut self, watcher: Watcher, subject: Subject, mask: u64) -> u32 {
         let edge = self.edges.vacant_key() as u32;
-        let next = match self.first.entry(subject.0, |entry| entry.0 == subject, |entry| entry.0.0) {
-            Entry::Occupied(mut entry) => std::mem::replace(&mut entry.get_mut().1, edge),
-            Entry::Vacant(entry) => {
-                entry.insert((subject, edge));
-                NONE
-            }
-        };
-        if next != NONE {
+        let next = self.first_of(subject);
+        if next == NONE {
+            self.first.insert(subject.0, edge);
+        } else {
+            self.first.replace(subject.0, next, edge);
             self.edges[next as usize].previous = edge;
         }
         self.edges.insert(Edge { subject, mask, watcher, previous: NONE, next, sibling: NONE }) as u32
@@ -191,13 +232,17 @@ impl Watchers {
         }
         if previous != NONE {
             self.edges[previous as usize].next = next;
-        } else if let Ok(mut entry) = self.first.find_entry(subject.0, |entry| entry.0 == subject) {
-            entry.get_mut().1 = next;
-            if next == NONE {
-                entry.remove();
-            }
+        } else if next == NONE {
+            self.first.remove(subject.0, edge);
+        } else {
+            self.first.replace(subject.0, edge, next);
         }
         sibling
+    }
+
+    #[inline(always)]
+    fn first_of(&self, subject: Subject) -> u32 {
+        self.first.find(subject.0, |edge| self.edges[edge as usize].subject == subject).unwrap_or(NONE)
     }
 
     #[inline(always)]
@@ -211,7 +256,7 @@ impl Watchers {
     /// Adds to `woken` those that care for these changes of a subject.
     #[inline(always)]
     pub fn find(&mut self, subject: Subject, changes: u64) {
-        let mut edge = self.first.find(subject.0, |entry| entry.0 == subject).map_or(NONE, |entry| entry.1);
+        let mut edge = self.first_of(subject);
         while edge != NONE {
             let Edge { mask, watcher, next, .. } = self.edges[edge as usize];
             if mask & changes != 0 {

@@ -6,10 +6,9 @@ use chrono::{Datelike, NaiveDate, TimeDelta};
 use stagecue_dsl::ir::{Builtin, Fold, Name, Operator};
 
 use crate::Session;
-use crate::board::{EXISTENCE, Number, Word, check_size, check_text, mix};
+use crate::board::{Number, Word, check_size, check_text, mix};
 use crate::compile::Code;
 use crate::error::{Fallible, Fault};
-use crate::network::Subject;
 
 /// The arguments of one call, each taken as the kind of value that the function needs.
 struct Arguments<'a> {
@@ -72,9 +71,7 @@ impl Session {
             }
             Builtin::FrameOf => {
                 let index = words[0].as_object();
-                index
-                    .filter(|_| self.tracking)
-                    .inspect(|&index| self.network.watchers.read(Subject::object(index), EXISTENCE));
+                index.filter(|_| self.tracking).inspect(|&index| self.network.watchers.read_existence(index));
                 let frame = index.and_then(|index| self.board.objects.get(index).instance_of());
                 Made::Word(
                     frame.map_or(Word::UNKNOWN, |frame| Word::object(code.symbols.schema.frames[frame as usize].name)),

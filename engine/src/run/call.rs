@@ -1,16 +1,15 @@
 //! Calls of routines that have no effects: nested conditions, relations, aggregates, functions and formulas.
 
-use hashbrown::HashTable;
 use stagecue_dsl::ir::Fold;
 
 use super::{Search, Sink, Solutions};
-use crate::board::{EXISTENCE, fold_key};
+use crate::board::{EXISTENCE, KeyTable, fold_key};
 use crate::board::{Heap, Number, Word, check_size};
 use crate::compile::Code;
 use crate::compile::form::{Body, Branch, Call, Routine, Site, SiteKind, Target};
 use crate::compile::lookup::{KeyPart, Lookup, Place};
 use crate::error::{Fallible, Fault};
-use crate::network::{Read, Subject};
+use crate::network::Subject;
 use crate::{Session, limits};
 
 /// The stack that must be left when a call begins, and how much is added if it is not.
@@ -37,7 +36,7 @@ pub struct TupleSet {
     pub words: Vec<Word>,
     pub count: usize,
     /// Left empty while a scan is quicker.
-    places: HashTable<(u64, usize)>,
+    places: KeyTable,
 }
 
 impl TupleSet {
@@ -45,9 +44,9 @@ impl TupleSet {
 
     pub fn contains(&self, heap: &Heap, tuple: &[Word]) -> bool {
         let is_at = |place: usize| heap.all_equal(&self.words[place * tuple.len()..], tuple);
-        match self.places.is_empty() {
+        match self.count <= Self::SCANNED {
             true => (0..self.count).any(is_at),
-            false => self.places.find(heap.key_of_all(0, tuple), |entry| is_at(entry.1)).is_some(),
+            false => self.places.find(heap.key_of_all(0, tuple), |place| is_at(place as usize)).is_some(),
         }
     }
 
@@ -59,7 +58,7 @@ impl TupleSet {
         self.count += 1;
         for place in (self.places.len()..self.count).take_while(|_| self.count > Self::SCANNED) {
             let key = heap.key_of_all(0, &self.words[place * tuple.len()..][..tuple.len()]);
-            self.places.insert_unique(key, (key, place), |entry| entry.0);
+            self.places.insert(key, place as u32);
         }
         true
     }
@@ -325,7 +324,7 @@ impl Session {
         }
         if self.tracking {
             self.watch_bucket(index, shape.domain, 0, true);
-            self.network.watchers.reads.push(Read::new(Subject::occupancy(index, key), EXISTENCE));
+            self.network.watchers.read_bucket(shape.domain, Subject::occupancy(index, key), EXISTENCE);
         }
         Some(bucket.is_some())
     }

@@ -7,7 +7,6 @@ use crate::board::{Column, Word, Words, modulo};
 use crate::compile::Code;
 use crate::compile::form::{Expr, Pattern, Reg};
 use crate::error::{Cause, Fallible, Fault};
-use crate::network::Subject;
 
 impl Session {
     #[inline(always)]
@@ -281,6 +280,6 @@ impl Session {
     /// Notes that what is being tracked has read a slot.
     #[inline(never)]
     pub(crate) fn read_slot(&mut self, owner: u32, slot: u32) {
-        self.network.watchers.read(Subject::slot(owner, slot), Column::anywhere(slot).bit());
+        self.network.watchers.read_slot(owner, Column::anywhere(slot));
     }
 }

@@ -3,10 +3,12 @@
 //! Each function takes the shared [`Code`](crate::compile::Code) beside the session, so that it can hold references
 //! into the code while it changes the session.
 
+mod adaptive;
 mod builtin;
 mod call;
 mod change;
 mod collect;
+mod computed;
 mod eval;
 mod exec;
 mod failure;

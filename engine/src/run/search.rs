@@ -2,7 +2,7 @@
 
 use super::tabling::Suspension;
 use crate::Session;
-use crate::board::{Column, Domain, EXISTENCE, FactId, Sum, Word, copy_few};
+use crate::board::{Column, Domain, FactId, Sum, Word, copy_few};
 use crate::compile::Code;
 use crate::compile::form::{Generator, ItemKind, Query, Reg, Source};
 use crate::compile::plan::{Access, Node, Step};
@@ -398,7 +398,7 @@ impl Session {
                 let is_implied = self.is_member(*domain, element)
                     && watched.iter().any(|&column| self.board.objects.read(element, column).value.is_known());
                 if !is_implied && *domain != Domain::Owners {
-                    self.network.watchers.read(Subject::object(object), EXISTENCE);
+                    self.network.watchers.read_existence(object);
                 }
             }
             _ => {}

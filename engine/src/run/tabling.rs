@@ -4,11 +4,9 @@
 //! again once for each answer that the call's table has or gains. No call is evaluated twice and no answer is used
 //! twice, so the work ends on cyclic data, and the native stack does not grow with the recursion.
 
-use hashbrown::HashTable;
-
 use super::call::TupleSet;
 use super::{Search, Sink};
-use crate::board::{Word, Words};
+use crate::board::{KeyTable, Word, Words};
 use crate::compile::Code;
 use crate::compile::form::{Body, Branch, Call, Reg, Routine};
 use crate::compile::plan::Node;
@@ -53,7 +51,7 @@ enum Task {
 #[derive(Default)]
 struct Solver<'c> {
     tables: Vec<Table<'c>>,
-    by_call: HashTable<(u64, usize)>,
+    by_call: KeyTable,
     consumers: Vec<Consumer<'c>>,
     /// A stack, so that clauses are tried in order and depth first.
     tasks: Vec<Task>,
@@ -96,8 +94,8 @@ impl Session {
             std::ptr::eq(table.routine, routine)
                 && table.inputs.iter().zip(&inputs).all(|(&a, &b)| heap.identical(a, b))
         };
-        if let Some(&(_, table)) = solver.by_call.find(key, |entry| is_it(&solver.tables[entry.1])) {
-            return Ok(table);
+        if let Some(table) = solver.by_call.find(key, |table| is_it(&solver.tables[table as usize])) {
+            return Ok(table as usize);
         }
         if depth > limits::RECURSION_DEPTH {
             let most = limits::RECURSION_DEPTH;
@@ -107,7 +105,7 @@ impl Session {
         }
         let table = solver.tables.len();
         solver.tables.push(Table { call, routine, inputs, answers: TupleSet::default(), consumers: Vec::new(), depth });
-        solver.by_call.insert_unique(key, (key, table), |entry| entry.0);
+        solver.by_call.insert(key, table as u32);
         solver.tasks.push(Task::Start(table, 0));
         Ok(table)
     }

@@ -1,0 +1,124 @@
+//! Finds numbered things by a hash of what they are.
+
+const NONE: u32 = u32::MAX;
+
+/// A table from hashes to numbers. The things themselves are kept elsewhere, so the caller says which is the one.
+///
+/// Half a hash and a number share eight bytes, and probing is linear, so a look-up is one cache miss where a general
+/// hash table has two. In large runs those misses are most of the time that matching takes.
+#[derive(Clone, Debug, Default)]
+pub struct KeyTable {
+    /// A power of two of them, or none.
+    entries: Box<[(u32, u32)]>,
+    len: usize,
+}
+
+#[inline(always)]
+fn half(key: u64) -> u32 {
+    (key >> 32) as u32
+}
+
+impl KeyTable {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// In no useful order.
+    pub fn numbers(&self) -> impl Iterator<Item = u32> {
+        self.entries.iter().map(|entry| entry.1).filter(|&number| number != NONE)
+    }
+
+    /// The high bits choose the place, so that growing walks both tables in order.
+    #[inline(always)]
+    fn home(&self, half: u32) -> usize {
+        ((u64::from(half) * self.entries.len() as u64) >> 32) as usize
+    }
+
+    #[inline(always)]
+    fn place(&self, key: u64, mut is_it: impl FnMut(u32) -> bool) -> Option<(usize, u32)> {
+        let mut at = self.home(half(key));
+        loop {
+            match *self.entries.get(at)? {
+                (_, NONE) => return None,
+                (other, number) if other == half(key) && is_it(number) => return Some((at, number)),
+                _ => at = (at + 1) & (self.entries.len() - 1),
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn find(&self, key: u64, is_it: impl FnMut(u32) -> bool) -> Option<u32> {
+        self.place(key, is_it).map(|found| found.1)
+    }
+
+    /// Adds a number that is not there.
+    #[inline(always)]
+    pub fn insert(&mut self, key: u64, number: u32) {
+        if 8 * self.len >= 5 * self.entries.len() {
+            self.grow();
+        }
+        self.len += 1;
+        self.settle((half(key), number));
+    }
+
+    #[inline(always)]
+    fn settle(&mut self, entry: (u32, u32)) {
+        let mut at = self.home(entry.0);
+        while self.entries[at].1 != NONE {
+            at = (at + 1) & (self.entries.len() - 1);
+        }
+        self.entries[at] = entry;
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let larger = vec![(0, NONE); (2 * self.entries.len()).max(16)].into();
+        std::mem::replace(&mut self.entries, larger)
+            .iter()
+            .filter(|entry| entry.1 != NONE)
+            .for_each(|&entry| self.settle(entry));
+    }
+
+    /// Puts another number in the place of one that is there.
+    #[inline]
+    pub fn replace(&mut self, key: u64, old: u32, new: u32) {
+        if let Some((at, _)) = self.place(key, |number| number == old) {
+            self.entries[at].1 = new;
+        }
+    }
+
+    #[inline]
+    pub fn remove(&mut self, key: u64, number: u32) {
+        let Some((mut gap, _)) = self.place(key, |other| other == number) else { return };
+        let (mask, mut at) = (self.entries.len() - 1, gap);
+        self.len -= 1;
+        // Each later entry of the cluster moves into the gap, unless that would put it before its home.
+        loop {
+            at = (at + 1) & mask;
+            let entry = self.entries[at];
+            if entry.1 == NONE {
+                break;
+            }
+            if at.wrapping_sub(self.home(entry.0)) & mask >= at.wrapping_sub(gap) & mask {
+                (self.entries[gap], gap) = (entry, at);
+            }
+        }
+        self.entries[gap].1 = NONE;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::KeyTable;
+
+    #[test]
+    fn finds_exactly_what_is_left_after_removals_from_clusters_that_wrap_round() {
+        let key = |number: u32| u64::MAX - (u64::from(number % 7) << 58);
+        let mut table = KeyTable::default();
+        (0..200).for_each(|number| table.insert(key(number), number));
+        (0..200).filter(|number| number % 3 != 0).for_each(|number| table.remove(key(number), number));
+        let left: Vec<u32> = (0..200).filter_map(|number| table.find(key(number), |other| other == number)).collect();
+        assert_eq!(left, Vec::from_iter((0..200).step_by(3)));
+        assert_eq!(table.len(), left.len());
+    }
+}

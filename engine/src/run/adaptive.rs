@@ -1,0 +1,246 @@
+//! Long loops, which change their method when it proves wasteful.
+//!
+//! A loop starts on the next generator in reading order, which yields matches in firing order and can stop early.
+//! Only once it has wasted more work than another generator has candidates does it hand the rest over to that one.
+
+use smallvec::SmallVec;
+
+use super::join::{DEEP, Lookup, PATIENCE, RANKED};
+use super::search::{Flow, Search, place_of};
+use crate::Session;
+use crate::board::{Band, Entry, Word};
+use crate::compile::Code;
+use crate::compile::form::Generator;
+use crate::compile::plan::{Access, Node, Step};
+use crate::error::Fallible;
+
+/// The entries that an ordered loop may pass over before it asks the tree for the rest.
+const SCAN: usize = 24;
+
+/// A loop's account of itself.
+struct Progress {
+    /// The place in the order of the last candidate, if candidates come in order.
+    last: Option<Word>,
+    visited: usize,
+    fruitful: u64,
+    wasted: u64,
+    reconsider_at: u64,
+    /// Where the reads of this loop begin.
+    reads: usize,
+}
+
+impl Session {
+    /// A loop that may resume, hand over to another generator, or go by rank.
+    #[inline(never)]
+    pub(super) fn long_loop<'c>(
+        &mut self,
+        code: &'c Code,
+        search: &mut Search<'c>,
+        node: &'c Node,
+        step: &'c Step,
+        lookup: Lookup,
+        reads: usize,
+    ) -> Fallible<Flow> {
+        if step.item >= DEEP {
+            return stacker::maybe_grow(super::call::RED_ZONE, super::call::SEGMENT, || {
+                self.run_loop(code, search, node, step, lookup, reads)
+            });
+        }
+        self.run_loop(code, search, node, step, lookup, reads)
+    }
+
+    #[inline(never)]
+    fn run_loop<'c>(
+        &mut self,
+        code: &'c Code,
+        search: &mut Search<'c>,
+        node: &'c Node,
+        step: &'c Step,
+        lookup: Lookup,
+        reads: usize,
+    ) -> Fallible<Flow> {
+        let (generator, is_first_choice) = (search.query.generator(step.item), step.item == node.choices[0].item);
+        let Some(bucket) = lookup.bucket else { return Ok(Flow::Go) };
+        let may_switch = is_first_choice && node.choices.len() > 1 && search.suspended.is_none();
+        let reconsider_at = match may_switch {
+            true if node.is_clumsy => 0,
+            true => PATIENCE,
+            false => u64::MAX,
+        };
+        let mut progress = Progress { last: None, visited: 0, fruitful: 0, wasted: 0, reconsider_at, reads };
+        let next = node.after(step, search.query, &code.symbols);
+        let is_ranked = lookup.band != Band::ALL && lookup.size > RANKED;
+
+        self.board.indexes[lookup.index].open(bucket);
+        let from = self.resumes_at(search, generator).map(|place| place.bits().unsigned_abs());
+        let entries = &self.board.indexes[lookup.index].buckets[bucket];
+        let has_tree = is_ranked && entries.has_tree();
+        let mut walk = entries.walk(search.newest_first, from);
+        let mut passed = 0;
+        let mut flow = None;
+        if !has_tree || search.is_ordered() {
+            flow = loop {
+                let patience = if has_tree { SCAN + 8 * progress.visited } else { usize::MAX };
+                match self.board.indexes[lookup.index].buckets[bucket].next(
+                    &mut walk,
+                    lookup.band,
+                    &mut passed,
+                    patience,
+                ) {
+                    Ok(None) => break Some(Flow::Go),
+                    Err(_) => break None,
+                    Ok(Some(entry)) => {
+                        match self.candidate(code, search, node, step, next, lookup, entry, &mut progress)? {
+                            None => progress.last = Some(place_of(entry.age, search.newest_first)),
+                            stop => break stop,
+                        }
+                    }
+                }
+            };
+        }
+        self.work += passed as u64 / 8;
+        if is_ranked {
+            let saved = if flow.is_none() { lookup.size } else { passed + PATIENCE as usize };
+            self.board.indexes[lookup.index].buckets[bucket].earn(saved);
+        }
+        if let Some(flow) = flow {
+            return Ok(flow);
+        }
+
+        // Nearest the bound first: as a witness, that one is the least likely to go before the thing that it blocks.
+        let (mut after, mut most) = (None, if search.is_ordered() { usize::MAX } else { 1 });
+        loop {
+            let mut entries = SmallVec::<[Entry; 8]>::new();
+            self.board.indexes[lookup.index].buckets[bucket].ranked(lookup.band, after, most, &mut entries);
+            let is_last = entries.len() < most;
+            (after, most) = (entries.last().copied(), most.saturating_mul(8));
+            let place = |entry: &Entry, search: &Search| place_of(entry.age, search.newest_first);
+            if search.is_ordered() {
+                entries.retain(|entry| Some(place(entry, search)) > progress.last);
+                entries.sort_unstable_by_key(|entry| place(entry, search));
+            } else {
+                progress.reconsider_at =
+                    progress.reconsider_at.max(if progress.visited == 0 && node.is_clumsy { 0 } else { u64::MAX });
+            }
+            for entry in entries {
+                if let Some(flow) = self.candidate(code, search, node, step, next, lookup, entry, &mut progress)? {
+                    return Ok(flow);
+                }
+                progress.last = Some(place(&entry, search));
+                if !search.is_ordered() {
+                    progress.reconsider_at = u64::MAX;
+                }
+            }
+            if is_last {
+                return Ok(Flow::Go);
+            }
+        }
+    }
+
+    /// Where a loop may start, if all loops around it are still where the earlier search ended.
+    #[inline]
+    pub(super) fn resumes_at(&self, search: &Search, generator: &Generator) -> Option<Word> {
+        let place = generator.order.filter(|_| !search.after.is_empty() && search.shuffling == 0)?.0;
+        let outer = search.query.order[..place].iter().map(|&reg| self.reg(reg));
+        outer.eq(search.after[..place].iter().copied()).then(|| search.after[place])
+    }
+
+    /// Tries one candidate. Returns a flow if the loop is over.
+    #[inline(always)]
+    #[expect(clippy::too_many_arguments, reason = "the body of a loop that has two sources of candidates")]
+    fn candidate<'c>(
+        &mut self,
+        code: &'c Code,
+        search: &mut Search<'c>,
+        node: &'c Node,
+        step: &'c Step,
+        next: &'c Node,
+        lookup: Lookup,
+        entry: Entry,
+        progress: &mut Progress,
+    ) -> Fallible<Option<Flow>> {
+        if progress.wasted >= progress.reconsider_at
+            && lookup.size > progress.visited + 2
+            && (search.found < search.wanted || search.shuffling > 0)
+            && let Some(flow) = self.reconsider(code, search, node, lookup.size - progress.visited, progress)?
+        {
+            return Ok(Some(flow));
+        }
+        let (work, found, steps) =
+            (self.work, search.found, &next.steps[if lookup.is_exact { next.implied } else { 0 }..]);
+        match self.visit(
+            code,
+            search,
+            (step.item, search.query.generator(step.item)),
+            entry.member,
+            (next, steps),
+            progress.reads,
+        )? {
+            Flow::Go => {}
+            stop => return Ok(Some(stop)),
+        }
+        progress.visited += 1;
+        if search.found == found {
+            progress.wasted += self.work - work;
+        } else {
+            progress.fruitful += 1;
+        }
+        Ok(None)
+    }
+
+    /// Finishes a loop through the generator with the fewest candidates, if that is worth the loss of order.
+    #[inline(never)]
+    fn reconsider<'c>(
+        &mut self,
+        code: &'c Code,
+        search: &mut Search<'c>,
+        node: &'c Node,
+        remaining: usize,
+        progress: &mut Progress,
+    ) -> Fallible<Option<Flow>> {
+        let mut best: Option<(&Step, Lookup)> = None;
+        for step in &node.choices[1..] {
+            let Access::Index(probe) = &step.access else { continue };
+            if !self.board.is_worth_having(
+                probe.number,
+                probe.shape.domain,
+                progress.wasted.max(remaining as u64 * u64::from(node.is_clumsy)),
+            ) {
+                continue;
+            }
+            if let Some(lookup) =
+                self.look_up(code, probe)?.filter(|lookup| best.is_none_or(|best| lookup.size < best.1.size))
+            {
+                best = Some((step, lookup));
+                if lookup.size <= 1 {
+                    break;
+                }
+            }
+        }
+        let size = best.map_or(u64::MAX, |(_, lookup)| lookup.size as u64);
+        let is_due =
+            node.is_clumsy && progress.visited == 0 || progress.wasted >= size.saturating_add(2 * progress.fruitful);
+        let Some((step, lookup)) = best.filter(|_| is_due && size < remaining as u64 / 2) else {
+            progress.reconsider_at = (4 * progress.wasted).max(PATIENCE);
+            return Ok(None);
+        };
+
+        let (floors, reads) = (self.floors.len(), self.network.watchers.reads.len());
+        self.floors.extend(progress.last.map(|last| (node.choices[0].item, last)));
+        search.floors += self.floors.len() - floors;
+        if self.tracking {
+            self.read_bucket(search, search.query.generator(step.item), lookup);
+        }
+        let shuffles = u32::from(size > 1);
+        search.shuffling += shuffles;
+        search.shuffled |= shuffles > 0;
+        let flow = self.long_loop(code, search, node, step, lookup, reads);
+        search.shuffling -= shuffles;
+        search.floors -= self.floors.len() - floors;
+        self.floors.truncate(floors);
+        if matches!(flow, Ok(Flow::Witness)) {
+            self.network.watchers.reads.drain(progress.reads..reads);
+        }
+        flow.map(Some)
+    }
+}
