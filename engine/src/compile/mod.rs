@@ -30,6 +30,8 @@ use crate::program::HostCode;
 /// The name that events give to the ruleset of all the user's rules.
 const ALL_RULES: &str = "all";
 
+const FEW_RULES: usize = 4;
+
 pub struct Code {
     pub symbols: Symbols,
     pub hosts: ir::Table<Signature, HostCode>,
@@ -59,7 +61,11 @@ pub struct Ruleset {
     pub name: Name,
     /// In file order; or if `is_presorted`, by score first.
     pub rules: Vec<u32>,
-    /// The first of its rules that has a match is always the one to fire.
+    /// The place in the file's order of each rule.
+    pub places: Vec<u32>,
+    /// If presorted: how many rules stand first because their scores are computed.
+    pub computed: usize,
+    /// Of the rules with fixed scores, the first that has a match is always the one to fire.
     pub is_presorted: bool,
     pub first_bit: usize,
     pub uses_scores: bool,
@@ -217,10 +223,15 @@ impl Ruleset {
         let bound = |rule: &u32| rules[*rule as usize].fixed_score(uses_scores);
         let mut order: Vec<u32> = ruleset.rules.iter().map(|&rule| rule as u32).collect();
         let best = order.iter().map(bound).min().flatten();
-        let is_presorted = best.is_some() && threshold.is_none() && ruleset.reordering.is_none();
+        // A few rules are quicker to ask than to keep ranked.
+        let is_presorted =
+            (best.is_some() || order.len() > FEW_RULES) && threshold.is_none() && ruleset.reordering.is_none();
+        let mut places: Vec<u32> = (0..order.len() as u32).collect();
         if is_presorted {
-            order.sort_by_key(bound);
+            places.sort_by_key(|&place| bound(&order[place as usize]));
+            order = places.iter().map(|&place| order[place as usize]).collect();
         }
+        let computed = order.iter().take_while(|rule| is_presorted && bound(rule).is_none()).count();
         let first_bit = *bits;
         *bits += order.len().next_multiple_of(64);
         (first_bit as u32..).zip(&order).for_each(|(bit, &rule)| rules[rule as usize].bits.push(bit));
@@ -245,6 +256,8 @@ impl Ruleset {
         Self {
             name: name.clone(),
             rules: order,
+            places,
+            computed,
             is_presorted,
             first_bit,
             uses_scores,

@@ -24,7 +24,7 @@ pub struct Order {
 /// Every match that holds and has not fired is in the queue, ahead of a cursor, or to be found from a seed.
 #[derive(Clone, Debug, Default)]
 pub struct RuleState {
-    /// It may have a match.
+    /// It may have a match, and every ruleset that it is in knows so.
     pub is_awake: bool,
     /// All its matches are still to be found: it has never been searched, or a global that it names has changed.
     pub is_fresh: bool,

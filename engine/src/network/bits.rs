@@ -28,6 +28,11 @@ impl Bits {
         }
     }
 
+    #[inline]
+    pub fn contains(&self, bit: usize) -> bool {
+        self.words[bit / 64] >> (bit % 64) & 1 == 1
+    }
+
     /// The least member from `start` on and below `end`.
     #[inline(always)]
     pub fn next(&self, start: usize, end: usize) -> Option<usize> {

@@ -215,7 +215,10 @@ impl Session {
                 Watcher::Candidates(cell, branch) => self.unsettle(code, cell, Some((branch, member))),
                 Watcher::Member(cell, branch, member) => self.unsettle(code, cell, Some((branch, member))),
                 Watcher::Support(support) => self.shake(support),
-                Watcher::Rank(rule, record) => self.unrank(rule, record),
+                Watcher::Rank(rule, record) => {
+                    self.unrank(rule, record);
+                    self.wake(code, rule);
+                }
                 Watcher::Fired(entry) => self.doubt(entry),
             }
         }

@@ -7,9 +7,9 @@ use stagecue_dsl::ir::Reordering;
 
 use super::exec::Activation;
 use crate::board::Word;
-use crate::compile::{Code, Rank, Rule, Ruleset};
+use crate::compile::{Code, Rule, Ruleset};
 use crate::error::{Cause, Fallible, Fault, undefined};
-use crate::network::Order;
+
 use crate::{Event, Session, Stop};
 
 /// How many firings before the limit are looked at, to name the rules that loop.
@@ -21,12 +21,6 @@ pub struct Invocation {
     pub ruleset: usize,
     /// The places of its rules in their present order, if firings change that.
     pub places: Option<VecDeque<u32>>,
-}
-
-impl Ruleset {
-    pub fn order_for(&self, rule: &Rule) -> Order {
-        Order { newest_first: self.prefer_newest || rule.prefer_newest, by_score: self.uses_scores }
-    }
 }
 
 impl Session {
@@ -108,82 +102,8 @@ impl Session {
         }
     }
 
-    /// The rule to fire, with its place in the present order; or why there is none.
-    #[inline(always)]
-    fn select_rule(
-        &mut self,
-        code: &Code,
-        set: &Ruleset,
-        invocation: &Invocation,
-    ) -> Fallible<Result<(u32, usize), Stop>> {
-        self.flush(code);
-        if let Some(test) = set.terminate
-            && self.network.rules[test as usize].is_awake
-            && self.best_of(code, test, Order::default())?.is_some()
-        {
-            return Ok(Err(Stop::Terminated));
-        }
-        if !set.is_presorted {
-            return self.weigh_rules(code, set, invocation);
-        }
-        // A rule that has no match falls asleep, so the first that is awake is always the next to ask.
-        while let Some(bit) = self.network.awake.next(set.first_bit, set.first_bit + set.rules.len()) {
-            let index = set.rules[bit - set.first_bit];
-            if self.best_of(code, index, set.order_for(&code.rules[index as usize]))?.is_some() {
-                return Ok(Ok((index, 0)));
-            }
-        }
-        Ok(Err(Stop::NoMatch))
-    }
-
-    /// Selects where scores are computed, or the order of the rules changes.
-    #[inline(never)]
-    fn weigh_rules(
-        &mut self,
-        code: &Code,
-        set: &Ruleset,
-        invocation: &Invocation,
-    ) -> Fallible<Result<(u32, usize), Stop>> {
-        let mut best: Option<(Rank, u32, usize)> = None;
-        let mut next = 0;
-        loop {
-            let (turn, place) = match &invocation.places {
-                None => match self.network.awake.next(set.first_bit + next, set.first_bit + set.rules.len()) {
-                    Some(bit) => (bit - set.first_bit, bit - set.first_bit),
-                    None => break,
-                },
-                Some(places) => match places.get(next) {
-                    Some(&place) => (next, place as usize),
-                    None => break,
-                },
-            };
-            next = turn + 1;
-            let index = set.rules[place];
-            let rule = &code.rules[index as usize];
-            let cannot_win =
-                |(score, ..): (Rank, u32, usize)| rule.fixed_score(set.uses_scores).is_some_and(|own| own >= score);
-            if !self.network.rules[index as usize].is_awake || best.is_some_and(cannot_win) {
-                continue;
-            }
-            let Some(score) = self.best_of(code, index, set.order_for(rule))? else { continue };
-            if score <= set.best || set.threshold.is_some_and(|threshold| score < threshold) {
-                return Ok(Ok((index, turn)));
-            }
-            best = best.filter(|best| best.0 <= score).or(Some((score, index, turn)));
-        }
-        Ok(best.map(|(_, rule, turn)| (rule, turn)).ok_or(Stop::NoMatch))
-    }
-
-    #[inline(always)]
-    fn best_of(&mut self, code: &Code, rule: u32, order: Order) -> Fallible<Option<Rank>> {
-        if self.profile.is_some() {
-            return self.timed(rule, |cost| &mut cost.matching, |this| this.best(code, rule, order));
-        }
-        self.best(code, rule, order)
-    }
-
     #[cold]
-    fn timed<T>(
+    pub(super) fn timed<T>(
         &mut self,
         rule: u32,
         account: fn(&mut crate::RuleCost) -> &mut std::time::Duration,

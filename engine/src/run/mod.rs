@@ -16,8 +16,10 @@ mod invoke;
 mod join;
 mod procedure;
 mod search;
+mod select;
 mod tabling;
 
 pub use failure::Failure;
 pub use invoke::Invocation;
 pub use search::{Search, Sink, Solutions, Window};
+pub use select::Standings;

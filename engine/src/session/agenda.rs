@@ -29,11 +29,11 @@ impl Session {
             let places =
                 this.paused.as_ref().filter(|paused| paused.ruleset == index).and_then(|paused| paused.places.clone());
             let mut all = Vec::new();
-            for place in places.unwrap_or_else(|| (0..set.rules.len() as u32).collect()) {
+            let mut in_file_order: Vec<u32> = (0..set.rules.len() as u32).collect();
+            in_file_order.sort_by_key(|&place| set.places[place as usize]);
+            for place in places.map_or(in_file_order, Vec::from) {
                 let rule = set.rules[place as usize];
-                if !set.is_presorted || all.len() < most {
-                    all.extend(this.activations(code, rule, set.order_for(&code.rules[rule as usize]), most)?);
-                }
+                all.extend(this.activations(code, rule, set.order_for(&code.rules[rule as usize]), most)?);
             }
             all.sort_by_key(|&(score, _)| {
                 Some(score).filter(|&score| set.threshold.is_none_or(|threshold| score >= threshold))

@@ -35,6 +35,7 @@ pub struct Session {
     pub(crate) program: Program,
     pub(crate) board: Board,
     pub(crate) network: Network,
+    pub(crate) standings: crate::run::Standings,
     pub(crate) journal: Journal,
     pub(crate) global_object: u32,
     /// The value of each of the program's defaults.
@@ -86,6 +87,7 @@ impl Session {
         let mut session = Self {
             board: Board::new(symbols.names.clone(), symbols.schema.clone(), symbols.predicates.clone()),
             network: Network::new(&program.code),
+            standings: Default::default(),
             journal: Journal::default(),
             global_object: symbols.schema.frames[symbols.schema.global as usize].name,
             program: program.clone(),
