@@ -422,27 +422,35 @@ pub struct Marker<'h> {
 
 impl Marker<'_> {
     /// Keeps these values. Words that are stale, or no values at all, do no harm.
+    #[inline]
     pub fn keep(&mut self, words: &[Word]) {
+        self.marks.visited += words.len();
+        let first_label = self.heap.names.len() as u32;
+        for &word in words {
+            if word.as_object().map_or(!word.is_plain(), |object| object >= first_label) {
+                self.follow(word);
+            }
+        }
+    }
+
+    fn follow(&mut self, word: Word) {
         let first_time = |marks: &mut [bool], index| {
             marks.get_mut(index).is_some_and(|mark: &mut bool| !std::mem::replace(mark, true))
         };
-        self.marks.visited += words.len();
-        for &word in words.iter().filter(|word| !word.is_small()) {
-            if let Some(object) = word.as_object() {
-                if first_time(&mut self.marks.labels, (object as usize).wrapping_sub(self.heap.names.len()))
-                    && let Some(&Label::Serial(frame_name, _)) = self.heap.label_of(object)
-                {
-                    self.keep(&[Word::object(frame_name)]);
-                }
-            } else if let Some(index) = word.as_large() {
-                first_time(&mut self.marks.large, index);
-            } else if let Some(index) = word.as_compound()
-                && first_time(&mut self.marks.compounds, index)
-                && let Some(compound) = self.heap.compounds.get(index)
+        if let Some(object) = word.as_object() {
+            if first_time(&mut self.marks.labels, object as usize - self.heap.names.len())
+                && let Some(&Label::Serial(frame_name, _)) = self.heap.label_of(object)
             {
-                self.keep(&[compound.functor]);
-                self.keep(&compound.items);
+                self.keep(&[Word::object(frame_name)]);
             }
+        } else if let Some(index) = word.as_large() {
+            first_time(&mut self.marks.large, index);
+        } else if let Some(index) = word.as_compound()
+            && first_time(&mut self.marks.compounds, index)
+            && let Some(compound) = self.heap.compounds.get(index)
+        {
+            self.keep(&[compound.functor]);
+            self.keep(&compound.items);
         }
     }
 }

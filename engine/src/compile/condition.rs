@@ -28,7 +28,7 @@ impl Compiler<'_> {
             }
             GoalKind::Compare(left, Comparison::Equal, right) => {
                 let (value, pattern) = if self.is_ground(left) { (left, right) } else { (right, left) };
-                let value = self.expr(value);
+                let value = self.side(value);
                 self.match_value(value, pattern);
             }
             GoalKind::Compare(left, comparison, right) => {

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use stagecue_dsl::ir::Comparison;
 
 use super::Symbols;
-use super::form::{Expr, Generator, ItemKind, Pattern, Query, Reg, Source};
+use super::form::{Expr, Generator, Item, ItemKind, Pattern, Query, Reg, SiteKind, Source};
 use crate::board::{Column, Domain, IndexShape};
 
 /// How many generators a node offers besides the next in reading order.
@@ -21,8 +21,8 @@ pub struct Plans {
     root: OnceLock<Box<Node>>,
     /// By item: the plan that starts with that generator's element given.
     seeded: Box<[OnceLock<Box<Node>>]>,
-    /// By item: the same, but only for the items to its left.
-    demand: Box<[OnceLock<Box<Node>>]>,
+    /// By cell: the query that ends with it.
+    prefixes: Box<[OnceLock<Box<Query>>]>,
     /// Some item is observable, so the items run in reading order.
     pub strict: bool,
 }
@@ -174,13 +174,12 @@ impl Query {
     #[inline(always)]
     pub fn plans(&self) -> &Plans {
         self.plans.get_or_init(|| {
-            let unplanned = || self.items.iter().map(|_| OnceLock::new()).collect();
             let strict = self.items.iter().any(|item| item.observable);
             Box::new(Plans {
                 links: Links::new(self),
                 root: OnceLock::new(),
-                seeded: unplanned(),
-                demand: unplanned(),
+                seeded: self.items.iter().map(|_| OnceLock::new()).collect(),
+                prefixes: self.items.iter().map(|_| OnceLock::new()).collect(),
                 strict,
             })
         })
@@ -193,17 +192,26 @@ impl Query {
 
     #[inline(always)]
     pub fn seeded(&self, symbols: &Symbols, item: u32) -> &Node {
-        self.plans().seeded[item as usize].get_or_init(|| self.plan_from(symbols, item, usize::MAX))
+        self.plans().seeded[item as usize].get_or_init(|| {
+            Planner::new(self, symbols, (0..self.items.len()).map(|other| other == item as usize).collect(), usize::MAX)
+                .plan()
+        })
     }
 
-    /// Finds whether the items to the left of a cell still lead to its inputs.
-    pub fn demand(&self, symbols: &Symbols, item: u32) -> &Node {
-        let end = item as usize + 1 + self.companions(item);
-        self.plans().demand[item as usize].get_or_init(|| self.plan_from(symbols, item, end))
+    /// What leads to a cell's inputs. It is a query of its own, so that nothing to the right can narrow its search.
+    pub fn up_to_cell(&self, item: u32) -> &Query {
+        self.plans().prefixes[item as usize]
+            .get_or_init(|| Box::new(self.with_items(item as usize + 1 + self.companions(item))))
     }
 
-    fn plan_from(&self, symbols: &Symbols, seed: u32, end: usize) -> Box<Node> {
-        Planner::new(self, symbols, (0..self.items.len()).map(|item| item == seed as usize).collect(), end).plan()
+    /// A copy of the first items, not yet planned.
+    pub fn with_items(&self, count: usize) -> Self {
+        Self {
+            items: self.items[..count].to_vec(),
+            order: self.order.clone(),
+            setters: self.setters.clone(),
+            plans: OnceLock::new(),
+        }
     }
 
     fn term_of(&self, item: u32, column: Column) -> Term {
@@ -341,9 +349,9 @@ impl<'a> Planner<'a> {
                 }
             }
             if steps.len() == count {
-                let Some((item, access)) = self.left().next().and_then(|item| Some((item, self.single(item)?))) else {
-                    break;
-                };
+                let next = self.left().next().and_then(|item| Some((item, self.single(item)?)));
+                let keying = || Some((self.keying_cell().filter(|_| !strict)?, Access::Direct));
+                let Some((item, access)) = next.or_else(keying) else { break };
                 self.take(item, access, &mut steps);
             }
         }
@@ -364,6 +372,25 @@ impl<'a> Planner<'a> {
         let joins = |choice: &Step| !matches!(&choice.access, Access::Index(probe) if !probe.joins);
         let is_clumsy = choices.first().is_some_and(|first| !joins(first)) && choices.iter().any(joins);
         Box::new(Node { steps: steps.into(), choices, implied: implied.len(), is_clumsy, done: before.into(), end })
+    }
+
+    /// A value that has a cell, can be read now, and gives a key to the generator that is next.
+    fn keying_cell(&self) -> Option<u32> {
+        let (links, next) = (&self.query.plans().links, self.left().next()?);
+        let is_column = |member: &Operand| term(&member.0).is_some_and(|(reg, _)| self.query.setter(reg) == Some(next));
+        self.left().find(|&item| match &self.query.items[item as usize] {
+            Item {
+                kind: ItemKind::Generate(Generator { source: Source::Cell(site), columns, width, .. }),
+                needs,
+                ..
+            } => {
+                let output = || links.class_of.get(&(columns + width - 1, None));
+                matches!(site.kind, SiteKind::Value { .. })
+                    && self.is_ready(needs)
+                    && output().is_some_and(|&class| links.classes[class].iter().any(is_column))
+            }
+            _ => false,
+        })
     }
 
     /// How to run an item now, if it has at most one outcome.

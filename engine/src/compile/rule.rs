@@ -161,9 +161,7 @@ impl Rule {
     /// The conditions of one match, whose things are given in the registers `size` above their own.
     pub fn recall(&self) -> &Query {
         self.recall.get_or_init(|| {
-            let Query { items, order, setters, .. } = &self.query;
-            let mut recall =
-                Query { items: items.clone(), order: order.clone(), setters: setters.clone(), plans: OnceLock::new() };
+            let mut recall = self.query.with_items(self.query.items.len());
             for &reg in &self.things {
                 recall.push(ItemKind::Same(Expr::Reg(reg), Expr::Reg(reg + self.size), false), self.span, false);
             }
@@ -204,8 +202,14 @@ impl Compiler<'_> {
     fn rule_condition(&mut self, goal: &ir::Goal) {
         let is_nested = matches!(goal.kind, GoalKind::Not(_) | GoalKind::Exists(_) | GoalKind::Or(_));
         // What a function reads matters only through the condition's answers, so the whole condition gets a cell.
-        let is_opaque = !is_nested && self.symbols.is_opaque(goal);
-        if is_opaque {
+        let is_opaque = !is_nested && self.symbols.is_opaque(Node::Goal(goal));
+        let has_a_plain_side = match &goal.kind {
+            GoalKind::Compare(a, ir::Comparison::Equal, b) => {
+                [a, b].iter().any(|side| !self.symbols.is_opaque(Node::Expr(side)))
+            }
+            kind => matches!(kind, GoalKind::Fact(..)),
+        };
+        if is_opaque && !has_a_plain_side {
             (self.span, self.observable) = (goal.span, self.symbols.is_observable(Node::Goal(goal)));
             self.nested(&[vec![self.naming_wildcards(goal.clone())]], true);
         } else {
@@ -232,9 +236,7 @@ impl Compiler<'_> {
         let bound = self.scopes[0].bindings.iter().map(|binding| binding.var.0);
         let mut last = bound.fold(self.variables.len() as u32, u32::max);
         match &mut goal.kind {
-            GoalKind::Fact(_, patterns) | GoalKind::Call(_, patterns) => {
-                patterns.iter_mut().for_each(|it| name(it, &mut last))
-            }
+            GoalKind::Call(_, patterns) => patterns.iter_mut().for_each(|it| name(it, &mut last)),
             GoalKind::Includes(_, pattern) => name(pattern, &mut last),
             _ => {}
         }

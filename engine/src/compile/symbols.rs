@@ -327,10 +327,10 @@ impl Symbols {
         })
     }
 
-    /// Whether a condition reads the blackboard in a way that no stamp can cover.
-    pub fn is_opaque(&self, goal: &ir::Goal) -> bool {
+    /// Whether a condition or a value reads the blackboard in a way that no stamp can cover.
+    pub fn is_opaque(&self, node: Node) -> bool {
         let mut opaque = false;
-        Node::Goal(goal).walk(&mut |node| {
+        node.walk(&mut |node| {
             opaque |= match node {
                 Node::Expr(ir::Expr::Function(name, _)) => self.stateful.contains(name),
                 _ => matches!(node, Node::Expr(ir::Expr::If(..) | ir::Expr::Builtin(Builtin::FrameOf, _))),

@@ -109,6 +109,16 @@ impl Compiler<'_> {
         }
     }
 
+    /// One side of an equality. If a function there reads the blackboard, a rule gives its value a cell: as the other
+    /// side stays what it is, another value is another answer.
+    pub fn side(&mut self, value: &ir::Expr) -> Expr {
+        if !matches!(self.scope().role, Role::Network { .. }) || !self.symbols.is_opaque(ir::Node::Expr(value)) {
+            return self.expr(value);
+        }
+        let call = self.inner(|this| Body::Cases(vec![this.case(&[], value)]));
+        Expr::Reg(self.cell(call, SiteKind::Value { lenient: false }, 1))
+    }
+
     pub fn global(&mut self, level: usize, name: &str) -> Expr {
         match self.symbols.stored_global(name) {
             Some((offset, slot)) => Expr::Global(offset, slot),
@@ -216,7 +226,7 @@ impl Compiler<'_> {
 
     pub fn match_value(&mut self, value: Expr, pattern: &ir::Expr) {
         if self.is_ground(pattern) {
-            let other = self.expr(pattern);
+            let other = self.side(pattern);
             return self.item(ItemKind::Compare(value, Comparison::Equal, other));
         }
         let mut values = Vec::new();

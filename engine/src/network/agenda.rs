@@ -76,6 +76,29 @@ impl Session {
         }
     }
 
+    #[inline(always)]
+    fn sleep(&mut self, rule: &Rule, index: u32) {
+        let state = &mut self.network.rules[index as usize];
+        state.is_awake = false;
+        // Among thousands of rules, most are searched once and then seldom have a match.
+        if !std::mem::replace(&mut state.has_slept, true) {
+            state.shrink();
+        }
+        rule.bits.iter().for_each(|&bit| self.network.awake.remove(bit as usize));
+    }
+
+    /// Spares a rule that has just fired from being asked again, if nothing could give it a match.
+    #[inline(always)]
+    pub(crate) fn rest(&mut self, code: &Code, index: u32) {
+        self.flush(code);
+        let state = &self.network.rules[index as usize];
+        let is_idle =
+            state.seeds.is_empty() && state.queue.len() == 0 && state.cursors.is_empty() && state.stale.is_empty();
+        if is_idle && !state.is_fresh && state.unranked.is_empty() {
+            self.sleep(&code.rules[index as usize], index);
+        }
+    }
+
     /// Ends all of a rule's matches, so that each one that holds is new.
     #[inline]
     pub(crate) fn reset(&mut self, code: &Code, rule: u32) {
@@ -158,12 +181,7 @@ impl Session {
                 continue;
             }
             let Some(front) = front else {
-                state.is_awake = false;
-                // Among thousands of rules, most are searched once and then seldom have a match.
-                if !std::mem::replace(&mut state.has_slept, true) {
-                    state.shrink();
-                }
-                rule.bits.iter().for_each(|&bit| self.network.awake.remove(bit as usize));
+                self.sleep(rule, index);
                 return Ok(None);
             };
             if self.is_current(rule, index, front)

@@ -62,6 +62,8 @@ pub struct Cells {
     pub urgent: Vec<u32>,
     pub pinned: usize,
     pub faults: usize,
+    /// The sizes of all splits.
+    pub members: usize,
 }
 
 impl Cells {
@@ -162,7 +164,10 @@ impl Session {
                 if cell.is_stale {
                     network.watchers.unwatch(&mut cell.watch);
                 }
-                cell.split.take().into_iter().for_each(|split| split.discard(&mut network.watchers));
+                cell.split
+                    .take()
+                    .into_iter()
+                    .for_each(|split| split.discard(&mut network.watchers, &mut network.cells.members));
             }
         }
         if std::mem::replace(&mut cell.is_stale, true) {
@@ -241,11 +246,11 @@ impl Session {
     pub(super) fn is_demanded(&mut self, code: &Code, id: u32) -> Fallible<bool> {
         let cell = &self.network.cells.cells[id as usize];
         let (rule, item, inputs) = (cell.rule, cell.item, Words::from_slice(&cell.inputs));
-        let query = &code.rules[rule as usize].query;
+        let query = code.rules[rule as usize].query.up_to_cell(item);
         self.set_regs(query.generator(item).columns, &inputs);
         let mut search = Search::new(query, Sink::Witness);
         search.rule = Some(rule);
-        self.search(code, &mut search, query.demand(&code.symbols, item))
+        self.search(code, &mut search, query.seeded(&code.symbols, item))
     }
 
     fn drop_cell(&mut self, id: u32) {
@@ -255,7 +260,7 @@ impl Session {
         let mut cell = network.cells.cells.remove(id as usize);
         network.cells.faults -= usize::from(cell.fault.is_some());
         network.watchers.unwatch(&mut cell.watch);
-        cell.split.into_iter().for_each(|split| split.discard(&mut network.watchers));
+        cell.split.into_iter().for_each(|split| split.discard(&mut network.watchers, &mut network.cells.members));
         let key = self.board.heap.key_of_all(cell.item.into(), &cell.inputs);
         network.rules[cell.rule as usize].cells.remove(key, id);
     }

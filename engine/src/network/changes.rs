@@ -142,15 +142,16 @@ impl Session {
             self.board.file(index, member);
         }
         let new = self.board.indexes[index].standing(member);
-        if let Some((key, _)) = new.filter(|new| old.is_some_and(|old| old.0 == new.0)) {
-            return self.notify(code, Subject::bucket(index, key), changes, member);
-        }
-        for (standing, change) in [(old, DEPARTURE), (new, ARRIVAL)] {
+        let stays = old.zip(new).is_some_and(|(old, new)| old.0 == new.0);
+        for (standing, change) in [(old.filter(|_| !stays), DEPARTURE), (new, if stays { changes } else { ARRIVAL })] {
             let Some((key, is_alone)) = standing else { continue };
-            if watched & change != 0 {
+            if watched & DEPARTURE != 0 {
                 self.notify(code, Subject::bucket(index, key), change, member);
             }
-            if is_alone && is_counted {
+            if watched & change & !DEPARTURE != 0 {
+                self.notify(code, Subject::intake(index, key), change, member);
+            }
+            if is_alone && is_counted && !stays {
                 self.notify(code, Subject::occupancy(index, key), change, member);
             }
         }

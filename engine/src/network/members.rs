@@ -16,6 +16,10 @@ use crate::compile::form::{Body, Branch, Routine, Source};
 use crate::error::Fallible;
 use crate::run::{Search, Sink};
 
+/// The members that all split cells together may have: so many for each instance and fact, and so many in any case.
+const MEMBERS_PER_ROW: usize = 16;
+const LEAST_ROOM: usize = 1 << 18;
+
 /// A branch, and a candidate of its first generator. A branch that has none is its own single member.
 type MemberId = (u32, u32);
 
@@ -35,6 +39,8 @@ pub struct Split {
     members: FxHashMap<MemberId, Member>,
     stale: IndexSet<MemberId, FxBuildHasher>,
     tally: Tally,
+    /// How many candidates it had when it was made.
+    pub size: usize,
     /// The cell's rows are still those of its last whole evaluation.
     is_new: bool,
 }
@@ -48,7 +54,8 @@ impl Split {
         }
     }
 
-    pub fn discard(mut self, watchers: &mut Watchers) {
+    pub fn discard(mut self, watchers: &mut Watchers, members: &mut usize) {
+        *members -= self.size;
         self.watches.iter_mut().for_each(|watch| watchers.unwatch(watch));
         self.members.values_mut().for_each(|member| watchers.unwatch(&mut member.watch));
     }
@@ -87,8 +94,12 @@ impl Session {
             Ok(())
         });
 
+        // Many cells over the same candidates, as in "no other is smaller", would take memory by the square.
+        let size = stale.len();
+        let rows = self.board.objects.count() + self.board.facts.iter().map(|facts| facts.len()).sum::<usize>();
+        let has_room = self.network.cells.members + size <= MEMBERS_PER_ROW * rows + LEAST_ROOM;
         let (cell, watchers) = (&mut self.network.cells.cells[id as usize], &mut self.network.watchers);
-        if outcome.is_err() || stale.len() > work as usize || found.iter().all(Option::is_none) {
+        if outcome.is_err() || !has_room || size > work as usize || found.iter().all(Option::is_none) {
             watchers.reads.truncate(start);
             cell.split_at = 2 * work;
             return;
@@ -101,8 +112,16 @@ impl Session {
         }
         let generators = found.iter().map(|found| found.map(|found| found.0)).collect();
         let tally = Tally::new(site, routine);
-        cell.split =
-            Some(Box::new(Split { generators, watches, members: FxHashMap::default(), stale, tally, is_new: true }));
+        cell.split = Some(Box::new(Split {
+            generators,
+            watches,
+            members: FxHashMap::default(),
+            stale,
+            tally,
+            size,
+            is_new: true,
+        }));
+        self.network.cells.members += size;
     }
 
     /// Returns false, with the split undone, if an error has to be left to a whole evaluation.
@@ -124,7 +143,7 @@ impl Session {
             cell.split = Some(split);
             return Ok(true);
         };
-        split.discard(watchers);
+        split.discard(watchers, &mut self.network.cells.members);
         watchers.unwatch(&mut cell.watch);
         if fault.is_interruption() { Err(fault) } else { Ok(false) }
     }

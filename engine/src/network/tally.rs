@@ -45,7 +45,9 @@ pub enum Tally {
     Count(i64),
     Sum(Fold, Sum),
     Extreme(Fold, BTreeMap<(Magnitude, Place), Word>),
-    List(Fold, BTreeMap<Place, Word>),
+    List(BTreeMap<Place, Word>),
+    /// The matches of each distinct value, and the first of each.
+    Set(HashTable<(u64, BTreeMap<Place, Word>)>, BTreeMap<Place, Word>),
     /// With the keys of those that have changed.
     Answers(HashTable<Answer>, Vec<u64>),
 }
@@ -57,7 +59,8 @@ impl Tally {
             (_, Body::Fold(Fold::Number, _)) => Self::Count(0),
             (_, Body::Fold(fold @ (Fold::Sum | Fold::Average), _)) => Self::Sum(*fold, Sum::default()),
             (_, Body::Fold(fold @ (Fold::Minimum | Fold::Maximum), _)) => Self::Extreme(*fold, BTreeMap::new()),
-            (_, Body::Fold(fold, _)) => Self::List(*fold, BTreeMap::new()),
+            (_, Body::Fold(Fold::List, _)) => Self::List(BTreeMap::new()),
+            (_, Body::Fold(Fold::Set, _)) => Self::Set(HashTable::new(), BTreeMap::new()),
             _ => Self::Answers(HashTable::new(), Vec::new()),
         }
     }
@@ -92,7 +95,21 @@ impl Tally {
                 let place = if *fold == Fold::Maximum { order.map(|word| Word::raw(!word.bits())) } else { *order };
                 _ = if sign > 0 { all.insert((magnitude, place), values[0]) } else { all.remove(&(magnitude, place)) };
             }
-            Self::List(_, all) => _ = if sign > 0 { all.insert(*order, values[0]) } else { all.remove(order) },
+            Self::List(all) => _ = if sign > 0 { all.insert(*order, values[0]) } else { all.remove(order) },
+            Self::Set(groups, firsts) => {
+                let key = heap.key_of_all(0, values);
+                let is_it = |group: &(u64, BTreeMap<Place, Word>)| {
+                    group.1.values().take(1).any(|&it| heap.equal(it, values[0]))
+                };
+                let mut entry = groups.entry(key, is_it, |group| group.0).or_insert((key, BTreeMap::new()));
+                let group = &mut entry.get_mut().1;
+                group.first_key_value().map(|(first, _)| firsts.remove(first));
+                _ = if sign > 0 { group.insert(*order, values[0]) } else { group.remove(order) };
+                match group.first_key_value() {
+                    Some((&first, &value)) => _ = firsts.insert(first, value),
+                    None => _ = entry.remove(),
+                }
+            }
             Self::Answers(answers, changed) => {
                 let key = heap.key_of_all(0, values);
                 let new =
@@ -135,7 +152,7 @@ impl Session {
                     if *fold == Fold::Minimum { ends } else { [ends[1], ends[0]] }.into_iter().flatten(),
                 )?
             }
-            Tally::List(fold, all) => self.fold_values(*fold, all.values().copied())?,
+            Tally::List(all) | Tally::Set(_, all) => self.fold_values(Fold::List, all.values().copied())?,
             Tally::Answers(answers, changed) => {
                 for place in (0..self.network.cells.cells[cell as usize].rows.len()).rev().take_while(|_| is_new) {
                     let (heap, row) = (&self.board.heap, self.network.cells.cells[cell as usize].rows[place]);

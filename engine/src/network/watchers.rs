@@ -30,6 +30,12 @@ impl Subject {
         Self(mix(key, 3 + index as u64))
     }
 
+    /// The same, for those who do not care who leaves. There may be many of them, and they are spared that walk.
+    #[inline]
+    pub fn intake(index: usize, key: u64) -> Self {
+        Self::bucket(index, !key)
+    }
+
     /// Whether an index's bucket has any member.
     #[inline]
     pub fn occupancy(index: usize, key: u64) -> Self {

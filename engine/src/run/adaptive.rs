@@ -42,9 +42,7 @@ impl Session {
         reads: usize,
     ) -> Fallible<Flow> {
         if step.item >= DEEP {
-            return stacker::maybe_grow(super::call::RED_ZONE, super::call::SEGMENT, || {
-                self.run_loop(code, search, node, step, lookup, reads)
-            });
+            return super::stack::with_room(|| self.run_loop(code, search, node, step, lookup, reads));
         }
         self.run_loop(code, search, node, step, lookup, reads)
     }

@@ -246,7 +246,7 @@ fn structural(arguments: &Arguments) -> Fallible<Made> {
         }
         Builtin::Distinct => Made::List(session.distinct(arguments.list(0)?)),
         Builtin::Without | Builtin::Intersection => {
-            let mut others = super::call::TupleSet::default();
+            let mut others = super::tuples::TupleSet::default();
             arguments.list(1)?.iter().for_each(|&other| _ = others.insert(heap, &[other]));
             let shared = arguments.builtin == Builtin::Intersection;
             Made::List(

@@ -1,20 +1,14 @@
-//! Calls of routines that have no effects: nested conditions, relations, aggregates, functions and formulas.
+//! Calls of routines that have no effects: nested conditions, relations, functions and formulas.
 
-use stagecue_dsl::ir::Fold;
-
+use super::tuples::TupleSet;
 use super::{Search, Sink, Solutions};
-use crate::board::{EXISTENCE, KeyTable, fold_key};
-use crate::board::{Heap, Number, Word, check_size};
+use crate::Session;
+use crate::board::{EXISTENCE, Word, Words, check_size, fold_key};
 use crate::compile::Code;
 use crate::compile::form::{Body, Branch, Call, Routine, Site, SiteKind, Target};
 use crate::compile::lookup::{KeyPart, Lookup, Place};
 use crate::error::{Fallible, Fault};
 use crate::network::Subject;
-use crate::{Session, limits};
-
-/// The stack that must be left when a call begins, and how much is added if it is not.
-pub const RED_ZONE: usize = 768 << 10;
-pub const SEGMENT: usize = 8 << 20;
 
 impl Call {
     /// Like a comparison, a relation does not hold of an unknown value.
@@ -30,92 +24,7 @@ impl Routine {
     }
 }
 
-/// Tuples of one width, without repeats, in the order in which they first came.
-#[derive(Default)]
-pub struct TupleSet {
-    pub words: Vec<Word>,
-    pub count: usize,
-    /// Left empty while a scan is quicker.
-    places: KeyTable,
-}
-
-impl TupleSet {
-    const SCANNED: usize = 8;
-
-    pub fn contains(&self, heap: &Heap, tuple: &[Word]) -> bool {
-        let is_at = |place: usize| heap.all_equal(&self.words[place * tuple.len()..], tuple);
-        match self.count <= Self::SCANNED {
-            true => (0..self.count).any(is_at),
-            false => self.places.find(heap.key_of_all(0, tuple), |place| is_at(place as usize)).is_some(),
-        }
-    }
-
-    pub fn insert(&mut self, heap: &Heap, tuple: &[Word]) -> bool {
-        if self.contains(heap, tuple) {
-            return false;
-        }
-        self.words.extend_from_slice(tuple);
-        self.count += 1;
-        for place in (self.places.len()..self.count).take_while(|_| self.count > Self::SCANNED) {
-            let key = heap.key_of_all(0, &self.words[place * tuple.len()..][..tuple.len()]);
-            self.places.insert(key, place as u32);
-        }
-        true
-    }
-}
-
 impl Session {
-    /// Runs something in a new frame of registers.
-    #[inline(always)]
-    pub(crate) fn in_frame<T>(&mut self, size: u32, run: impl FnOnce(&mut Self) -> T) -> T {
-        let (outer, base) = (self.base, self.top);
-        (self.base, self.top) = (base, base + size as usize);
-        if self.top > self.stack.len() {
-            self.grow_stack();
-        }
-        let result = run(self);
-        (self.base, self.top) = (outer, base);
-        result
-    }
-
-    #[cold]
-    fn grow_stack(&mut self) {
-        self.stack.resize(2 * self.top + 16, Word::UNKNOWN);
-    }
-
-    /// Adds a word to the innermost frame, where it outlives any collection.
-    pub(crate) fn hold(&mut self, word: Word) {
-        self.top += 1;
-        if self.top > self.stack.len() {
-            self.grow_stack();
-        }
-        self.stack[self.top - 1] = word;
-    }
-
-    #[inline(always)]
-    pub(crate) fn in_routine<T>(&mut self, routine: &Routine, inputs: &[Word], run: impl FnOnce(&mut Self) -> T) -> T {
-        self.in_frame(routine.size, |this| {
-            routine.inputs.iter().zip(inputs).for_each(|(&reg, &input)| this.set_reg(reg, input));
-            run(this)
-        })
-    }
-
-    /// Runs something that may lead to itself.
-    #[inline]
-    pub(crate) fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
-        if self.depth >= limits::CALL_DEPTH {
-            return Err(Fault::new(format!(
-                "limit reached: calls may nest at most {} deep; is a recursion endless?",
-                limits::CALL_DEPTH
-            )));
-        }
-        self.check_interrupt()?;
-        self.depth += 1;
-        let result = stacker::maybe_grow(RED_ZONE, SEGMENT, || run(self));
-        self.depth -= 1;
-        result
-    }
-
     /// Runs a call, which an error names if it is of a relation.
     #[inline]
     pub(crate) fn calling<T>(
@@ -214,62 +123,6 @@ impl Session {
         self.gather(code, &mut search, branch.query.root(&code.symbols))
     }
 
-    pub(crate) fn term(&self, value: Word) -> Fallible<Number> {
-        let heap = &self.board.heap;
-        heap.number(value)
-            .ok_or_else(|| Fault::new(format!("only numbers can be summed, not {}", heap.describe(value))))
-    }
-
-    fn fold(&mut self, code: &Code, fold: Fold, branch: &Branch) -> Fallible<Word> {
-        if let (Fold::Number, [only]) = (fold, &branch.query.items[..])
-            && let crate::compile::form::ItemKind::Generate(generator) = &only.kind
-            && let crate::compile::form::Source::Stored(domain, _) = generator.source
-            && !self.tracking
-        {
-            return Ok(Word::small(self.board.size(domain) as i64));
-        }
-        if matches!(fold, Fold::Number | Fold::Sum | Fold::Average) {
-            let sum = std::cell::RefCell::default();
-            let mut search =
-                Search::new(&branch.query, branch.results.first().map_or(Sink::Count, |&reg| Sink::Sum(reg, &sum)));
-            self.search(code, &mut search, branch.query.root(&code.symbols))?;
-            return if fold == Fold::Number {
-                Ok(Word::small(search.found as i64))
-            } else {
-                self.total(fold, &sum.borrow())
-            };
-        }
-        let matches = self.solutions(code, branch, usize::MAX, false)?;
-        let values: Vec<Word> = (0..matches.count).map(|index| matches.results(index)[0]).collect();
-        self.recycle(matches.words);
-        self.fold_values(fold, values)
-    }
-
-    pub(crate) fn total(&mut self, fold: Fold, sum: &crate::board::Sum) -> Fallible<Word> {
-        let total = if fold == Fold::Sum { Some(sum.total()?) } else { sum.average()? };
-        Ok(total.map_or(Word::UNKNOWN, |total| self.board.heap.word(total)))
-    }
-
-    /// A list, a set, or the first of the least or of the greatest.
-    pub(crate) fn fold_values(&mut self, fold: Fold, values: impl IntoIterator<Item = Word>) -> Fallible<Word> {
-        let wanted = match fold {
-            Fold::Minimum => std::cmp::Ordering::Less,
-            Fold::Maximum => std::cmp::Ordering::Greater,
-            Fold::Set => return self.board.heap.list(self.distinct(&Vec::from_iter(values))),
-            _ => return self.board.heap.list(Vec::from_iter(values)),
-        };
-        let mut values = values.into_iter().filter(|&value| value != Word::NOTHING);
-        let first = values.next().unwrap_or(Word::UNKNOWN);
-        values
-            .try_fold(first, |best, value| Ok(if self.board.heap.order(value, best)? == wanted { value } else { best }))
-    }
-
-    pub(crate) fn distinct(&self, values: &[Word]) -> Vec<Word> {
-        let mut set = TupleSet::default();
-        values.iter().for_each(|&value| _ = set.insert(&self.board.heap, &[value]));
-        set.words
-    }
-
     /// Whether a call has an answer.
     #[inline]
     pub(crate) fn holds(&mut self, code: &Code, call: &Call, inputs: &[Word]) -> Fallible<bool> {
@@ -294,7 +147,7 @@ impl Session {
         let (number, shape) = match &lookup.place {
             Place::Index(number, shape) => (*number, shape),
             &Place::Table(table) => {
-                let tuple: crate::board::Words = lookup.key.iter().map(part).collect();
+                let tuple: Words = lookup.key.iter().map(part).collect();
                 let key = self.board.tuple_key(table, &tuple);
                 if self.tracking {
                     self.network.watchers.read_tuple(table, key, 0);
@@ -364,7 +217,7 @@ impl Session {
             _ if call.lacks_input(inputs) => Ok(TupleSet::default()),
             Body::Answers { tabled: true, .. } => this.solve(code, call, inputs, wants_one),
             Body::Answers { branches, .. } => this.in_routine(routine, inputs, |this| {
-                let mut set = TupleSet { words: this.spare.pop().unwrap_or_default(), ..TupleSet::default() };
+                let mut set = TupleSet::reusing(this.spare.pop().unwrap_or_default());
                 for branch in branches {
                     let matches = this.solutions(code, branch, if wants_one { 1 } else { usize::MAX }, newest_first)?;
                     (0..matches.count).for_each(|index| _ = set.insert(&this.board.heap, matches.results(index)));

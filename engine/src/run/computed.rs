@@ -13,7 +13,7 @@ impl Session {
     /// Loops over a list, a call's answers, or a cell's rows.
     #[inline(never)]
     pub(super) fn computed<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node) -> Fallible<Flow> {
-        stacker::maybe_grow(super::call::RED_ZONE, super::call::SEGMENT, || self.computed_loop(code, search, node))
+        super::stack::with_room(|| self.computed_loop(code, search, node))
     }
 
     fn computed_loop<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node) -> Fallible<Flow> {

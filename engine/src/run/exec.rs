@@ -2,7 +2,7 @@
 
 use stagecue_dsl::ir::{Comparison, Operator, Update};
 
-use super::call::TupleSet;
+use super::tuples::TupleSet;
 use crate::Session;
 use crate::board::{Column, FactId, GONE, Word, Words};
 use crate::compile::Code;
@@ -82,9 +82,7 @@ impl Session {
         let cuts = call.cuts;
         self.failure.at(statement.span);
         let mut attempt = |this: &mut Self, block: &[Statement]| {
-            let succeeded = stacker::maybe_grow(super::call::RED_ZONE, super::call::SEGMENT, || {
-                this.run_on(code, block, Some(rest), call)
-            })?;
+            let succeeded = super::stack::with_room(|| this.run_on(code, block, Some(rest), call))?;
             Ok((succeeded || call.cuts != cuts).then_some(succeeded))
         };
         let outcome = match &statement.kind {

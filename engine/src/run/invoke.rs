@@ -46,6 +46,8 @@ impl Session {
         self.invocations += 1;
         let mut run = || {
             let set = &code.rulesets[ruleset];
+            // An interruption may have left a change unsettled.
+            self.settle(code)?;
             if invocation.is_none() {
                 set.initiate.iter().try_for_each(|initiate| self.run_script(code, initiate))?;
             }
@@ -99,6 +101,7 @@ impl Session {
                     self.timed(rule, |cost| &mut cost.acting, |this| this.fire(code, set, rule))?;
                 }
             }
+            self.rest(code, rule);
         }
     }
 

@@ -151,13 +151,12 @@ impl Session {
     /// A search for any one match cannot gain by a candidate's going.
     #[inline(never)]
     pub(super) fn read_bucket(&mut self, search: &Search, generator: &Generator, lookup: Lookup) {
-        let mask =
-            self.watch_mask(generator, lookup, if matches!(search.sink, Sink::Witness) { ARRIVAL } else { EXISTENCE });
-        self.network.watchers.read_bucket(
-            self.board.indexes[lookup.index].shape.domain,
-            Subject::bucket(lookup.index, lookup.key),
-            mask,
-        );
+        let (existence, subject) = match search.sink {
+            Sink::Witness => (ARRIVAL, Subject::intake(lookup.index, lookup.key)),
+            _ => (EXISTENCE, Subject::bucket(lookup.index, lookup.key)),
+        };
+        let mask = self.watch_mask(generator, lookup, existence);
+        self.network.watchers.read_bucket(self.board.indexes[lookup.index].shape.domain, subject, mask);
     }
 
     /// None if a key cannot be computed. The test that it comes from will say why, if it is reached.

@@ -4,6 +4,7 @@
 //! into the code while it changes the session.
 
 mod adaptive;
+mod aggregate;
 mod builtin;
 mod call;
 mod change;
@@ -17,7 +18,9 @@ mod join;
 mod procedure;
 mod search;
 mod select;
+mod stack;
 mod tabling;
+mod tuples;
 
 pub use failure::Failure;
 pub use invoke::Invocation;

@@ -2,8 +2,9 @@
 
 use stagecue_dsl::ir::BuiltinProcedure;
 
-use super::call::{TupleSet, signature};
+use super::call::signature;
 use super::exec::Activation;
+use super::tuples::TupleSet;
 use crate::board::{Column, Word, Words};
 use crate::compile::Code;
 use crate::compile::form::{Body, Call, Expr, Routine, Target};

@@ -4,7 +4,7 @@
 //! again once for each answer that the call's table has or gains. No call is evaluated twice and no answer is used
 //! twice, so the work ends on cyclic data, and the native stack does not grow with the recursion.
 
-use super::call::TupleSet;
+use super::tuples::TupleSet;
 use super::{Search, Sink};
 use crate::board::{KeyTable, Word, Words};
 use crate::compile::Code;

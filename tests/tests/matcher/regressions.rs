@@ -28,3 +28,14 @@ fn a_relation_is_false_of_an_argument_that_holds_an_unknown_value() {
         rule r if T is a thing and any(f(T's x), _) then echo(T) .";
     assert_prints(text, "a");
 }
+
+#[test]
+fn a_sweep_keeps_a_cell_whose_present_value_matches_nothing() {
+    let text = "frame global ; default n is 0 . frame probe ; slots id . frame target ; slots v .
+        instance kept is a probe ; id is 0 . instance one is a target ; v is 1 . instance two is a target ; v is 2 .
+        rule r if A is a probe and B is a target whose v is the number of [ p(A's id, _) ] then echo(A, B) .
+        rule drop if A is a probe whose id > 0 then destroy A .
+        rule make if n < 700 then add 1 to n and A is a new probe whose id is n .
+        rule last always do remember p(0, x) .";
+    assert_prints(text, "kept one");
+}
