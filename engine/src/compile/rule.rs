@@ -205,7 +205,8 @@ impl Compiler<'_> {
         let is_opaque = !is_nested && self.symbols.is_opaque(Node::Goal(goal));
         let has_a_plain_side = match &goal.kind {
             GoalKind::Compare(a, ir::Comparison::Equal, b) => {
-                [a, b].iter().any(|side| !self.symbols.is_opaque(Node::Expr(side)))
+                let is_whole = |side: &ir::Expr| matches!(side, ir::Expr::Var(_)) || self.is_ground(side);
+                [a, b].iter().any(|side| is_whole(side) && !self.symbols.is_opaque(Node::Expr(side)))
             }
             kind => matches!(kind, GoalKind::Fact(..)),
         };
