@@ -1,5 +1,7 @@
 //! What a prompt needs to know about typed text.
 
+use std::ops::Range;
+
 use crate::scan::{Kind, Scan, Token};
 
 /// What some typed text is, judged by its sentences' first and last words.
@@ -25,5 +27,11 @@ impl Input {
             _ if scan.tokens.iter().any(defines) => Self::Definitions,
             _ => Self::Runnable,
         }
+    }
+
+    /// The bytes of each sentence, from its first word to its full stop.
+    pub fn sentences(text: &str) -> Vec<Range<usize>> {
+        let scan = Scan::of(text);
+        scan.sentences().map(|tokens| tokens[0].start as usize..tokens[tokens.len() - 1].end as usize).collect()
     }
 }

@@ -37,6 +37,7 @@ mod board;
 mod compile;
 mod error;
 mod event;
+pub mod explain;
 mod history;
 mod limits;
 mod network;

@@ -133,6 +133,12 @@ impl Builder {
         self.host(name, arity, HostCode::Procedure(Arc::new(code)))
     }
 
+    /// Lets a later definition replace an earlier one of the same name, as at a prompt, rather than be an error.
+    pub fn redefining(mut self) -> Self {
+        self.environment.redefines = true;
+        self
+    }
+
     fn host(mut self, name: &str, arity: usize, code: HostCode) -> Self {
         self.environment.host.insert((name.into(), arity), code.kind());
         self.hosts.insert((name.into(), arity), code);

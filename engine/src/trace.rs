@@ -35,8 +35,13 @@ impl Trace {
     pub fn attach(session: &mut Session) -> Self {
         let trace = Self::default();
         let listener = trace.clone();
-        session.listen(move |event| listener.story().record(event));
+        session.listen(move |event| listener.record(event));
         trace
+    }
+
+    /// Takes in one event, for a host that passes them on itself.
+    pub fn record(&self, event: &Event) {
+        self.story().record(event);
     }
 
     /// From now on, keeps only the program's output, the firings of these rulesets, and the host's events of these

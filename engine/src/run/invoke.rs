@@ -28,6 +28,9 @@ impl Session {
         let unknown =
             || undefined("ruleset", &self.board.heap.excerpt(name), code.program().rulesets.keys().map(|name| &**name));
         let ruleset = *code.ruleset_named.get(&name).ok_or_else(unknown)?;
+        if self.io.inspector.is_some() {
+            self.inspect(&code.rulesets[ruleset].name);
+        }
         self.nested(|this| this.invoke(code, ruleset, &mut None, u64::MAX, false).map(drop))
     }
 

@@ -11,6 +11,7 @@ use crate::{Event, Session, Value};
 type Listener = Box<dyn FnMut(&Event) + Send>;
 type Writer = Box<dyn FnMut(&str) + Send>;
 type Asker = Box<dyn FnMut(&str, &Question) -> Result<Value, String> + Send>;
+type Inspector = Box<dyn FnMut(&mut Session, &Name) + Send>;
 
 #[derive(Default)]
 pub struct Io {
@@ -18,6 +19,7 @@ pub struct Io {
     writer: Option<Writer>,
     written: String,
     pub asker: Option<Asker>,
+    pub inspector: Option<Inspector>,
     hosts: Vec<Box<dyn Any + Send>>,
 }
 
@@ -104,6 +106,20 @@ impl Session {
         self.io.listeners.push(Box::new(listener));
     }
 
+    /// Shows the session to a debugger each time that a directive is about to invoke a ruleset, which is when facts that
+    /// last only for the invocation can be seen. It replaces any earlier one.
+    pub fn on_invoke(&mut self, inspect: impl FnMut(&mut Session, &Name) + Send + 'static) {
+        self.io.inspector = Some(Box::new(inspect));
+    }
+
+    #[cold]
+    pub(crate) fn inspect(&mut self, ruleset: &Name) {
+        if let Some(mut inspect) = self.io.inspector.take() {
+            inspect(self, ruleset);
+            self.io.inspector.get_or_insert(inspect);
+        }
+    }
+
     /// Whether anybody listens. If not, no event is even made.
     #[inline]
     pub fn is_heard(&self) -> bool {
@@ -129,6 +145,12 @@ impl Session {
     /// The host's value of this type.
     pub fn host_mut<T: Any>(&mut self) -> Option<&mut T> {
         self.io.hosts.iter_mut().find_map(|state| state.downcast_mut())
+    }
+
+    /// Removes the host's value of this type.
+    pub fn take_host<T: Any>(&mut self) -> Option<T> {
+        let index = self.io.hosts.iter().position(|state| state.is::<T>())?;
+        self.io.hosts.remove(index).downcast().ok().map(|state| *state)
     }
 
     /// A handle that can stop this session.

@@ -116,6 +116,11 @@ impl Session {
         self.profile = Some(rules.map(|rule| RuleCost { rule: rule.name.clone(), ..RuleCost::default() }).collect());
     }
 
+    /// Stops timing the rules, and discards the costs.
+    pub fn stop_profile(&mut self) {
+        self.profile = None;
+    }
+
     /// The rules that have cost anything since [`start_profile`](Self::start_profile), costliest first.
     pub fn profile(&self) -> Vec<RuleCost> {
         let mut costs: Vec<_> =

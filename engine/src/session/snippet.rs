@@ -24,6 +24,16 @@ impl Session {
     /// Runs directives, such as `remember that edge(a, b) and invoke ruleset paths`.
     pub fn execute(&mut self, directives: impl Into<Source>) -> Result<(), Error> {
         let snippet = self.program.checked().directives(directives.into()).map_err(Error::Load)?;
+        self.run_snippet(&snippet)
+    }
+
+    /// Runs facts, `instance` sentences and `do` sentences, as they would be written in a file.
+    pub fn execute_sentences(&mut self, sentences: impl Into<Source>) -> Result<(), Error> {
+        let snippet = self.program.checked().sentences(sentences.into()).map_err(Error::Load)?;
+        self.run_snippet(&snippet)
+    }
+
+    fn run_snippet(&mut self, snippet: &stagecue_dsl::Snippet) -> Result<(), Error> {
         self.with_locals(&snippet.body, Some(&snippet.source), |this, code, locals| {
             this.run_script(
                 code,
@@ -34,8 +44,13 @@ impl Session {
 
     /// Finds the matches of conditions, such as `C is a customer and C's balance > 100`.
     pub fn query(&mut self, conditions: impl Into<Source>) -> Result<Matches, Error> {
+        self.query_first(conditions, usize::MAX)
+    }
+
+    /// Finds the first matches of conditions, and looks no further.
+    pub fn query_first(&mut self, conditions: impl Into<Source>, most: usize) -> Result<Matches, Error> {
         let snippet = self.program.checked().conditions(conditions.into()).map_err(Error::Load)?;
-        self.matches_of(&snippet.body, Some(&snippet.source), &[], usize::MAX)
+        self.matches_of(&snippet.body, Some(&snippet.source), &[], most)
     }
 
     /// The first matches of checked conditions, with some of their variables given.
