@@ -165,7 +165,7 @@ pub struct FmtOptions {
     pub check: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct ReplOptions {
     /// Rule files to load into the REPL
     #[arg(value_name = "FILE")]

@@ -16,6 +16,7 @@ mod files;
 mod lsp;
 mod project;
 mod questions;
+mod repl;
 mod script;
 mod stage;
 mod stats;
@@ -26,7 +27,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::arguments::{Arguments, Command};
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
@@ -49,7 +50,7 @@ fn dispatch(command: Command) -> Result {
         Command::Fmt(options) => commands::fmt(&options),
         Command::Example { name } => commands::example(name.as_deref()),
         Command::Lsp => lsp::serve(),
-        Command::Repl(_) => Err(Failure::usage("this command is not built yet")),
+        Command::Repl(options) => repl::repl(&options),
         Command::Completions { shell } => {
             commands::completions(shell);
             Ok(())

@@ -26,8 +26,15 @@ impl Answers {
     pub fn attach(session: &mut Session, given: Vec<(String, Value)>) {
         let answers = Self::default();
         answers.ready().given = given;
-        session.set_host(answers.clone());
-        session.on_question(move |name, question| answers.ready().answer(name, question));
+        session.set_host(answers);
+        Self::resume(session);
+    }
+
+    /// Takes over a session's questions again, after something else has been answering them.
+    pub fn resume(session: &mut Session) {
+        if let Some(answers) = session.host::<Self>().cloned() {
+            session.on_question(move |name, question| answers.ready().answer(name, question));
+        }
     }
 
     /// Keeps a line for the next question, as if it had been typed.

@@ -38,7 +38,7 @@ use stagecue_engine::{Builder, Program};
 pub use crate::examples::{EXAMPLES, Example};
 pub use crate::motions::{Arguments, Motions};
 pub use crate::stage::Stage;
-pub use crate::trace::{is_bookkeeping, trace};
+pub use crate::trace::{is_bookkeeping, trace, unattached_trace};
 
 /// Lets a program `use` the libraries `stage`, `bar` and `bar_room`, with the built-in motion commands.
 pub fn with_stage(builder: Builder) -> Builder {

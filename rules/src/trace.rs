@@ -14,9 +14,17 @@ const TELLING_SLOTS: [&str; 8] = ["volume", "condition", "posture", "place", "ho
 
 /// Starts a trace that leaves out the controller's bookkeeping, if the program uses `stage`.
 pub fn trace(session: &mut Session) -> Trace {
-    let trace = Trace::attach(session);
-    if uses_stage(session.program()) {
-        trace.hide(is_bookkeeping(session.program())).phrase(phrase_step);
+    let trace = unattached_trace(session.program());
+    let listener = trace.clone();
+    session.listen(move |event| listener.record(event));
+    trace
+}
+
+/// The same trace, for a host that passes the events on itself.
+pub fn unattached_trace(program: &Program) -> Trace {
+    let trace = Trace::default();
+    if uses_stage(program) {
+        trace.hide(is_bookkeeping(program)).phrase(phrase_step);
     }
     trace
 }

@@ -183,13 +183,13 @@ impl Table {
     }
 
     /// Whether the program is ready for these rows as it is.
-    fn fits(&self, program: &Program) -> bool {
+    pub fn fits(&self, program: &Program) -> bool {
         let target = Target::new(&self.name, &program.checked().program.frames);
         self.is_frame && self.slots().all(|(_, slot)| target.declares(slot))
     }
 
     /// Refuses facts that were surely meant for a pattern or a frame that they would miss.
-    fn check_target(&self, program: &Program) -> Result {
+    pub fn check_target(&self, program: &Program) -> Result {
         if self.is_frame || self.columns.is_empty() {
             return Ok(());
         }

@@ -10,6 +10,8 @@ mod lsp;
 mod page;
 mod programs;
 mod questions;
+mod repl;
+mod repl_history;
 mod run;
 mod stage;
 mod testing;
