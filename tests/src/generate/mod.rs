@@ -239,6 +239,15 @@ impl Plan {
         triggers.into_iter().filter(|_| w.uses(Feature::Triggers, 2)).collect()
     }
 
+    fn churn(&self) -> String {
+        format!(
+            "for Round from 1 to {} do T is a new purple whose x is Round mod 7 and remember p(Round + 9, Round mod 3) \
+             and limit becomes fuel + 1 and invoke ruleset main \
+             and forget p(Round + 9, _) and if T is a thing then destroy T end if end for",
+            self.rounds
+        )
+    }
+
     fn steps(&self) -> Vec<String> {
         let invoke = |ruleset| format!("limit becomes fuel + {} and invoke ruleset {ruleset}", self.fuel);
         let step = |part: &Part| {
@@ -252,8 +261,12 @@ impl Plan {
             format!(", the list of [{arguments}] for [ {name}({arguments}) ]")
         });
         let report = format!("{REPORT}{})", facts.collect::<String>());
-        let steps = [invoke("main")].into_iter().chain(self.script.iter().map(step)).chain([report]);
-        steps.map(|step| format!("do {step} .")).collect()
+        let mut steps: Vec<_> =
+            [invoke("main")].into_iter().chain(self.script.iter().map(step)).chain([report]).collect();
+        if self.rounds > 0 {
+            steps.insert(steps.len() / 2, self.churn());
+        }
+        steps.iter().map(|step| format!("do {step} .")).collect()
     }
 }
 

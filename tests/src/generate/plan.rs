@@ -62,6 +62,8 @@ pub enum Size {
     Small,
     /// Dozens of each and hundreds of firings, enough for the engine to change its plans and build its indexes.
     Large,
+    /// Few of each, but hundreds that come and go, enough for the engine to throw away what it thinks it no longer needs.
+    Long,
 }
 
 /// A condition or a directive, which may nest as deep as `depth`.
@@ -90,20 +92,25 @@ pub struct Plan {
     pub(super) domain: u32,
     /// The most firings in one step of the script.
     pub(super) fuel: u32,
+    /// How many instances and facts come and go in the middle of the script.
+    pub(super) rounds: u32,
 }
 
 pub fn plans(size: Size) -> impl Strategy<Value = Plan> {
     let (contents, domain, fuel, steps) = match size {
         Size::Small => (0..40, 3..5_u32, 1..30_u32, 1..24),
+        Size::Long => (0..16, 3..5, 1..30, 1..16),
         Size::Large => (0..200, 4..16, 1..80, 1..40),
     };
+    let rounds = if size == Size::Long { 400 } else { 0 };
     let seed = || any::<u64>().no_shrink();
     let parts = move |count| vec((seed(), 0..3_u8).prop_map(|(seed, depth)| Part { seed, depth }), count);
     let rule = (seed(), parts(1..4), parts(0..4));
     let rules = vec(rule.prop_map(|(seed, conditions, directives)| RulePlan { seed, conditions, directives }), 1..7);
     let features = subsequence(FEATURES, 0..=FEATURES.len());
     (rules, parts(steps), vec(seed(), contents), features, seed(), domain.no_shrink(), fuel).prop_map(
-        |(rules, script, contents, features, seed, domain, fuel)| Plan {
+        move |(rules, script, contents, features, seed, domain, fuel)| Plan {
+            rounds,
             seed,
             features,
             rules,

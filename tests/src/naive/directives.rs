@@ -65,6 +65,16 @@ impl Machine<'_> {
                     }
                 }
             }
+            GoalKind::ForRange { counter, from, to, step: Expr::Int(1), body } => {
+                let (from, to) = (self.view().value(from, bindings)?, self.view().value(to, bindings)?);
+                for turn in from.number()? as i64..=to.number()? as i64 {
+                    let mut inner = bindings.clone();
+                    inner.bind(*counter, Value::int(turn));
+                    if !self.perform(body, &mut inner)? {
+                        return Ok(false);
+                    }
+                }
+            }
             GoalKind::While(conditions, body) => {
                 while let Some(mut found) = self.view().first(conditions, bindings)? {
                     if !self.perform(body, &mut found)? {

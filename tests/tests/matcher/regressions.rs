@@ -39,3 +39,12 @@ fn a_sweep_keeps_a_cell_whose_present_value_matches_nothing() {
         rule last always do remember p(0, x) .";
     assert_prints(text, "kept one");
 }
+
+#[test]
+fn a_formula_that_is_a_join_key_is_still_followed_after_many_instances_have_come_and_gone() {
+    let text = "frame thing ; default x is 0 and default lift is its x + 1 . instance a is a thing . q(1) .
+        rule r if q(N) and T is a thing whose lift is N then echo(T) . ruleset all contains r .
+        do for I from 1 to 1000 do T is a new thing whose x is 5 and invoke ruleset all and destroy T end for
+          and a's x becomes 7 and invoke ruleset all and echo(again) and a's x becomes 0 and invoke ruleset all .";
+    assert_prints(text, "a again a");
+}

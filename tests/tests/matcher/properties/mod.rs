@@ -85,6 +85,11 @@ proptest! {
     fn large_programs_fire_exactly_as_the_naive_matcher_says(plan in plans(Size::Large)) {
         agrees_with_the_naive_matcher(&plan, Size::Large)?;
     }
+
+    #[test]
+    fn long_runs_fire_exactly_as_the_naive_matcher_says(plan in plans(Size::Long)) {
+        agrees_with_the_naive_matcher(&plan, Size::Long)?;
+    }
 }
 
 proptest! {
