@@ -1,6 +1,6 @@
 //! The animator's script.
 
-use crate::play::{Play, contest_with};
+use crate::play::{Play, Step, contest_with};
 
 #[test]
 fn entries_are_issued_at_their_time_on_their_event_or_after_the_entry_they_follow() {
@@ -28,7 +28,10 @@ fn entries_are_issued_at_their_time_on_their_event_or_after_the_entry_they_follo
     assert!((100..400).contains(&play.noted("script 4 is issued")), "peter must first get through the door");
     assert_eq!(play.notes("has ended").len(), 4);
     assert_eq!(play.notes("has ended: done").len(), 4, "{:#?}", play.notes("fails"));
-    assert!(play.noted("peter sit_i is done") < play.noted("script 3 has ended"));
+    let peter_sat = play.noted("peter sit_i is done");
+    let is_peter_rising = |step: &&Step| step.agent == "peter" && (peter_sat..peter_sat + 500).contains(&step.frame);
+    assert_eq!(play.steps("stand_t").iter().filter(is_peter_rising).count(), 0);
+    assert!(peter_sat < play.noted("script 3 has ended"));
     play.expect("not Cue is a cue");
 }
 
