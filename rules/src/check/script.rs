@@ -36,8 +36,9 @@ impl Checker<'_> {
                 self.arguments(kind, items_in(arguments))
             }
             Some(("stop", [agent])) => self.thing(agent, "agent"),
-            Some(("attr", [_, slot, _])) => self.slot_name(slot),
-            Some(("include" | "exclude", [_, _] | [_, _, _]) | ("exec", [_])) => Ok(()),
+            Some(("attr", [_, _, _]) | ("include" | "exclude", [_, _] | [_, _, _]) | ("exec", [_])) => {
+                self.update(command)
+            }
             _ if is_written_out(command) => Err("an entry's command is create(Name, Frame, Attributes), \
                 action(Agent, Instruction, Arguments), stop(Agent), or an update such as attr(Thing, Slot, Value)"
                 .into()),

@@ -11,10 +11,24 @@ use crate::scene::{goals_in, name_in, sent_by, term_in};
 impl Checker<'_> {
     pub(super) fn send(&self, command: &Expr, updates: &Expr) -> Verdict {
         self.motion(command)?;
-        items_in(updates).iter().try_for_each(|update| match term_in(update) {
+        items_in(updates).iter().try_for_each(|update| self.update(update))
+    }
+
+    pub(super) fn update(&self, update: &Expr) -> Verdict {
+        match term_in(update) {
             Some(("attr", [_, slot, _])) => self.slot_name(slot),
+            Some(("exec", [call])) => self.callee(call),
             _ => Ok(()),
-        })
+        }
+    }
+
+    /// The host may have procedures of its own, so only a near miss is taken for a mistake.
+    fn callee(&self, call: &Expr) -> Verdict {
+        let Some(name) = term_in(call).map(|(name, _)| name).or(name_in(call)) else { return Ok(()) };
+        let known = || self.scene.0.relations.keys().map(|(name, _)| &**name);
+        let is_a_slip =
+            name != "echo" && known().all(|known| known != name) && stagecue_dsl::closest(name, known()).is_some();
+        if is_a_slip { Err(no_such("action or relation", name, known())) } else { Ok(()) }
     }
 
     fn motion(&self, command: &Expr) -> Verdict {

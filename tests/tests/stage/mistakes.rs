@@ -32,6 +32,7 @@ fn what_the_text_alone_shows_is_refused_at_load() {
         ("relation my_t(A, T) if send(A, T, cmd1(nod), {attr(glass_a, volmue, 1)}) .", "did you mean `volume`?"),
         ("relation my_t(A, T, _) if send(A, T, cmd1(nod), {}) .", "its arguments must be (Agent, Instance)"),
         ("rule r if the A performs drnk_i using I then done(I) .", "did you mean `drink_i`?"),
+        ("script(1, time(1), exec(give_glas(glass_a, john))) .", "did you mean `give_glass`?"),
         ("candidate(john, my_t) .", "candidate(Agent, Source, Goal)"),
         ("script(1, time(1), create(table, customer, [])) .", "`table` is the name of a frame"),
         ("frame x_t is a kind of task ; default category is urgent .", "no category `urgent`"),

@@ -45,6 +45,21 @@ fn a_dense_script_keeps_its_times_and_reports_what_is_late() {
 }
 
 #[test]
+fn a_long_line_of_entries_is_played_in_order() {
+    let entries: String =
+        (0..60).map(|n| format!("script({n}, time(0), action(john, a_t, [[head], 1, {}])) .", n + 1)).collect();
+    let lengths: Vec<_> =
+        contest_with(&entries, &[]).to(1830).steps("a_t").iter().map(|step| step.until - step.frame).collect();
+    assert_eq!(lengths, Vec::from_iter(1..=60));
+}
+
+#[test]
+fn an_entry_can_print() {
+    let mut play = contest_with("script(1, time(3), exec(echo(take, 2))) .", &[]).to(3);
+    assert_eq!(play.session.take_output(), "take 2\n");
+}
+
+#[test]
 fn a_followup_waits_for_its_whole_group_whatever_the_outcome() {
     let scene = "script(1, time(0), action(john, a_t, [[head]])), script(1, time(30), action(john, sit, [])),
         script(2, followup(1), action(john, b_t, [[head]])) .";
