@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use criterion::{BatchSize, Criterion, criterion_group, criterion_main};
+use serde::{Deserialize, Serialize};
 use stagecue_engine::{Program, Session, Source, Value};
 
 const PRICING: &str = "
@@ -58,6 +59,42 @@ fn calls(criterion: &mut Criterion) {
             session.set(&orders[turn % orders.len()].1, "quantity", turn % 7).unwrap();
             session.run(None).unwrap()
         });
+    });
+}
+
+#[derive(Serialize, Deserialize)]
+struct Line {
+    sale: Value,
+    price: usize,
+    quantity: usize,
+}
+
+fn structs(criterion: &mut Criterion) {
+    let program = Program::compile(PRICING).unwrap();
+    let mut session = program.session().unwrap();
+    let orders: Vec<_> = (0..1000).map(|_| decide(&mut session)).collect();
+    let line = |turn: usize| Line { sale: orders[turn % orders.len()].0.clone(), price: 5, quantity: turn % 7 };
+    criterion.bench_function("1000 struct inserts, each with a run", |bench| {
+        let insert = |session: &mut Session| {
+            for turn in 0..1000 {
+                session.insert("line", &line(turn)).unwrap();
+                session.run(None).unwrap();
+            }
+        };
+        bench.iter_batched_ref(|| session.clone(), insert, BatchSize::LargeInput);
+    });
+    let mut turn = 0;
+    criterion.bench_function("struct update and run", |bench| {
+        bench.iter(|| {
+            turn += 1;
+            session.update(&orders[turn % orders.len()].1, &line(turn)).unwrap();
+            session.run(None).unwrap()
+        });
+    });
+    criterion.bench_function("struct read", |bench| bench.iter(|| session.read::<Line>(&orders[500].1).unwrap()));
+    let (lines, order) = (program.prepare("L is a line whose sale is O", &["O"]).unwrap(), [orders[500].0.clone()]);
+    criterion.bench_function("prepared query of 3 structs", |bench| {
+        bench.iter(|| assert_eq!(session.select::<Line>(&lines, &order).unwrap().len(), 3));
     });
 }
 
@@ -119,5 +156,5 @@ fn workloads(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, calls, workloads);
+criterion_group!(benches, calls, structs, workloads);
 criterion_main!(benches);
