@@ -2,6 +2,8 @@
 
 use stagecue_dsl::{Checked, Diagnostic, Label, Severity, Source, Span};
 
+use crate::explain::FailedCheck;
+
 /// Why a call did not finish.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
@@ -42,6 +44,7 @@ struct Details {
     span: Option<Span>,
     /// Innermost first.
     context: Vec<Context>,
+    check: Option<FailedCheck>,
 }
 
 /// A call or a firing that a fault passed through.
@@ -89,6 +92,21 @@ impl Fault {
         self
     }
 
+    /// Makes it the failure of this `check`.
+    pub fn of_check(mut self, check: FailedCheck) -> Self {
+        self.0.check = Some(check);
+        self
+    }
+
+    /// If it is the failure of a `check`, says first what went wrong in it.
+    #[cold]
+    pub fn with_account(mut self, account: impl FnOnce(&FailedCheck) -> Option<String>) -> Self {
+        if let Some(text) = self.0.check.as_ref().and_then(account) {
+            self.0.context.insert(0, Context { text, more: 0, span: None });
+        }
+        self
+    }
+
     /// Puts some words before the message.
     pub fn prefixed(mut self, prefix: &str) -> Self {
         if let Cause::Message(message) = &mut self.0.cause {
@@ -122,7 +140,7 @@ impl Fault {
 
     /// `snippet` is the text that was run, if that was not the program's own.
     pub fn into_error(self, checked: &Checked, snippet: Option<&Source>) -> Error {
-        let Details { cause, span, context } = *self.0;
+        let Details { cause, span, context, .. } = *self.0;
         let mut diagnostic = match cause {
             Cause::Interrupted => return Error::Interrupted,
             Cause::Message(message) if span.is_none() && context.is_empty() => return Error::Invalid(message),
@@ -157,7 +175,7 @@ impl Fault {
 impl From<Cause> for Fault {
     #[cold]
     fn from(cause: Cause) -> Self {
-        Self(Box::new(Details { cause, span: None, context: Vec::new() }))
+        Self(Box::new(Details { cause, span: None, context: Vec::new(), check: None }))
     }
 }
 

@@ -5,6 +5,7 @@ use stagecue_dsl::ir::{self, Comparison, GoalKind, Var};
 use super::form::{Block, Creation, Expr, SlotName, Statement, StatementKind};
 use super::scope::{Binding, Compiler};
 use crate::board::Column;
+use crate::explain::Check;
 
 impl Compiler<'_> {
     /// Goals that run once each.
@@ -54,6 +55,20 @@ impl Compiler<'_> {
         Statement { kind: if has_choices { StatementKind::Each(branch) } else { StatementKind::First(branch) }, span }
     }
 
+    fn refutation(&mut self, check: &ir::Goal, goals: &[ir::Goal]) -> StatementKind {
+        let mut given = Vec::new();
+        ir::Node::Goal(check).walk(&mut |node| {
+            if let ir::Node::Expr(ir::Expr::Var(var)) = node
+                && let Some(Binding { reg, .. }) = self.scope().find(*var)
+            {
+                let binding = (self.variables[var.0 as usize].clone(), reg);
+                given.extend((!given.contains(&binding)).then_some(binding));
+            }
+            true
+        });
+        StatementKind::Refute(Check { variables: self.variables.into(), goals: goals.into(), given }.into())
+    }
+
     fn directive(&mut self, goal: &ir::Goal, backtracks: bool, block: &mut Block) {
         let span = goal.span;
         self.span = span;
@@ -96,7 +111,12 @@ impl Compiler<'_> {
                 let row = this.fact(name, arguments);
                 StatementKind::Forget(this.table(name, arguments.len()), Box::new(this.branch(vec![row])))
             }),
-            GoalKind::Check(goals) => StatementKind::If(self.attempt(goals), Block::new(), fail()),
+            GoalKind::Check(goals) => {
+                // Within a clause, failing is only the way to the next one.
+                let otherwise =
+                    if backtracks { fail() } else { vec![Statement { kind: self.refutation(goal, goals), span }] };
+                StatementKind::If(self.attempt(goals), Block::new(), otherwise)
+            }
             GoalKind::Not(goals) => StatementKind::If(self.enclosed(|this| this.attempt(goals)), fail(), Block::new()),
             GoalKind::Exists(goals) => {
                 StatementKind::If(self.enclosed(|this| this.attempt(goals)), Block::new(), fail())

@@ -260,6 +260,8 @@ pub enum StatementKind {
     /// The results are the rows to forget.
     Forget(u32, Box<Branch>),
     Fail,
+    /// Fails, on behalf of this `check`.
+    Refute(std::sync::Arc<crate::explain::Check>),
     Cut,
     ForEvery(Box<Branch>, Block),
     /// From, to and step.

@@ -19,6 +19,7 @@
 //! parts of a rule, and [`Provenance`] reads the event stream.
 
 mod attempt;
+mod check;
 mod finding;
 mod past;
 mod provenance;
@@ -29,6 +30,7 @@ mod why;
 mod why_not;
 
 pub use attempt::{Attempt, Condition, Status};
+pub(crate) use check::{Check, FailedCheck};
 pub use finding::{Finding, Reading};
 pub use provenance::{Bookmark, Provenance};
 pub use why::{Claim, Origin, Why};

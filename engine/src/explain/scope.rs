@@ -22,7 +22,11 @@ impl Scope {
     }
 
     pub fn of_snippet(snippet: &stagecue_dsl::Snippet) -> Self {
-        Self { snippet: Some(snippet.source.clone()), ..Self::new(&snippet.body.variables) }
+        Self::new(&snippet.body.variables).in_snippet(Some(&snippet.source))
+    }
+
+    pub fn in_snippet(self, snippet: Option<&Source>) -> Self {
+        Self { snippet: snippet.cloned(), ..self }
     }
 
     pub fn with<'a>(mut self, bindings: impl IntoIterator<Item = (&'a Name, &'a Value)>) -> Self {

@@ -26,7 +26,7 @@ fn list(items: impl IntoIterator<Item = impl Display>) -> String {
 }
 
 /// The bindings after some opening words, or nothing if there are none.
-fn with(opening: &str, bindings: &[(Name, Value)]) -> String {
+pub fn with(opening: &str, bindings: &[(Name, Value)]) -> String {
     let written = bindings.iter().filter(|(name, _)| is_written(name));
     let pairs: Vec<_> = written.map(|(name, value)| format!("{name} = {}", brief(value))).collect();
     if pairs.is_empty() { String::new() } else { format!("{opening} {}", pairs.join(", ")) }

@@ -183,6 +183,10 @@ impl Session {
                 self.recycle(rows.words);
             }
             StatementKind::Fail => return Ok(false),
+            StatementKind::Refute(check) => {
+                self.failure.explain(self.failed_check(check));
+                return Ok(false);
+            }
             StatementKind::Cut => call.cuts += 1,
             StatementKind::ForEvery(branch, body) => {
                 let failed = self.each_match(code, branch, usize::MAX, |this| {

@@ -182,6 +182,8 @@ impl Session {
         let outer_turns = (self.invocations == 0).then(|| std::mem::take(&mut self.turns));
         let outcome = run(self, &code);
         self.turns = outer_turns.unwrap_or(self.turns);
-        outcome.map_err(|fault| fault.into_error(&code.symbols.checked, snippet))
+        outcome.map_err(|fault| {
+            fault.with_account(|check| self.account_for(check, snippet)).into_error(&code.symbols.checked, snippet)
+        })
     }
 }

@@ -48,6 +48,21 @@ fn output_before_a_run_time_error_is_kept() {
 }
 
 #[test]
+fn a_failed_check_shows_what_it_read_wherever_it_stands() {
+    let folder = Folder::with(
+        "frame glass ; default volume is 20 + 3 . instance tall is a glass .
+         action expect(G, Least) ; do check that [ G is a glass and G's volume > Least ] .
+         rule wary if G is a glass then expect(G, 25 * 2) .",
+    );
+    folder
+        .run("run main.ksl")
+        .ends(1, &["`wary` misfired", "G = tall, Least = 50", "✓ G is a glass", "tall's volume is 23"]);
+    folder
+        .run(r#"run main.ksl --do "check that tall's volume is 1""#)
+        .ends(1, &["✗ tall's volume is 1", "volume is 23"]);
+}
+
+#[test]
 fn the_limit_on_firings_can_be_lowered() {
     Folder::with(SIPS).run("run main.ksl --max-firings 1").ends(1, &["sip", "--max-firings"]);
 }

@@ -61,7 +61,7 @@ fn an_unrelated_edit_or_other_line_ends_leave_a_snapshot_standing() {
 #[test]
 fn a_failed_check_shows_the_values_and_is_never_accepted() {
     let folder = Folder::with("frame global ; default level is 40 + 1 . test deep ; do check that level is 7 .");
-    folder.run("test --update").ends(1, &["FAILED   main.ksl: deep", "main.ksl:1:"]);
+    folder.run("test --update").ends(1, &["FAILED   main.ksl: deep", "main.ksl:1:", "level is 41"]);
     assert!(!folder.path("snapshots").exists());
 }
 
