@@ -91,6 +91,7 @@ impl<'a> Planner<'a> {
             _ if before.kind == Kind::Open || matches!(token.kind, Kind::Close | Kind::Possessive) => Gap::None,
             (_, ",") => Gap::None,
             _ if self.sentence.opening() == "template" => Gap::Space,
+            (_, "for") if self.word(index + 1) == "[" => Gap::Fill,
             (",", _) | ("and", _) | ("+" | "-", _) | (_, "whose") => Gap::Fill,
             _ => Gap::Space,
         }
@@ -150,6 +151,7 @@ impl<'a> Planner<'a> {
         let Range { start, end } = range;
         match shape {
             Shape::Goals => return Some(self.goals(range, parent)),
+            Shape::Branch => return Some(self.run(range, true, 2 * INDENT)),
             Shape::Block => {
                 let run = self.run(range, true, 2 * INDENT);
                 self.break_before(end - 2, run, 0);

@@ -52,11 +52,13 @@ impl Parser<'_> {
             return Err(Fault::new(self.here(), "`or` joins conditions, not directives")
                 .note("to choose between directives, write `if … then … else … end if`"));
         }
+        self.shape(start, Shape::Branch);
         let mut branches = vec![out.split_off(first)];
         let mut shared = self.instances.split_off(outer);
         while self.eat_as("or", Shape::Joint) {
-            let mut branch = Vec::new();
+            let (branch_start, mut branch) = (self.at, Vec::new());
             self.conjunction(mode, &mut branch)?;
+            self.shape(branch_start, Shape::Branch);
             branches.push(branch);
             let bound = self.instances.split_off(outer);
             shared.retain(|instance| bound.contains(instance));

@@ -75,6 +75,8 @@ pub enum Role {
 pub enum Shape {
     /// Goals joined by `and` and `or`.
     Goals,
+    /// One side of an `or`.
+    Branch,
     /// An `if` or a loop, up to its `end`.
     Block,
     /// An `if` that gives a value.
