@@ -48,3 +48,10 @@ fn a_formula_that_is_a_join_key_is_still_followed_after_many_instances_have_come
           and a's x becomes 7 and invoke ruleset all and echo(again) and a's x becomes 0 and invoke ruleset all .";
     assert_prints(text, "a again a");
 }
+
+#[test]
+fn a_match_stands_while_a_function_in_its_pattern_leads_to_another_fact() {
+    let text = "function partner(N) = if p(N, M) then M else 0 . q(0), q(1) .
+        rule r if q(partner(0)) then echo(r) . rule link always do remember p(0, 1) .";
+    assert_prints(text, "r");
+}
