@@ -53,8 +53,8 @@ pub struct Board {
     pub indexes: Vec<Index>,
     /// By the number that the program gave a shape: its place in `indexes`, or the work wasted for want of it.
     built: Vec<Result<u32, u64>>,
-    /// How many instances each frame has, with those below it.
-    populations: Vec<usize>,
+    /// How many instances each frame has, with those below it; and the exclusive or of them all.
+    populations: Vec<(u32, u32)>,
     /// The names that a restart took from their instances, which unlike others may be used again.
     pub vacated: rustc_hash::FxHashSet<u32>,
     pub indexes_by_frame: Vec<Vec<u32>>,
@@ -72,7 +72,7 @@ impl Board {
             facts: predicates.iter().map(|&(_, arity)| Facts::new(arity)).collect(),
             indexes: Vec::new(),
             built: Vec::new(),
-            populations: vec![0; schema.frames.len()],
+            populations: vec![(0, 0); schema.frames.len()],
             vacated: Default::default(),
             indexes_by_frame: vec![Vec::new(); schema.frames.len()],
             indexes_by_table: vec![Vec::new(); predicates.len()],
@@ -161,24 +161,32 @@ impl Board {
 
     /// How many instances a frame and those below it have.
     pub fn population(&self, frame: u32) -> usize {
-        self.populations[frame as usize]
+        self.populations[frame as usize].0 as usize
+    }
+
+    #[inline(always)]
+    pub fn sole_instance(&self, frame: u32) -> Option<u32> {
+        let (count, mixed) = self.populations[frame as usize];
+        (count == 1).then_some(mixed)
+    }
+
+    #[inline(always)]
+    fn count(&mut self, index: u32, frame: u32, change: i32) {
+        for &frame in &self.objects.schema.frames[frame as usize].lineage {
+            let (count, mixed) = &mut self.populations[frame as usize];
+            (*count, *mixed) = (count.wrapping_add_signed(change), *mixed ^ index);
+        }
     }
 
     #[inline]
     pub fn create(&mut self, index: u32, frame: u32, born: u64) {
-        self.objects.schema.frames[frame as usize]
-            .lineage
-            .iter()
-            .for_each(|&frame| self.populations[frame as usize] += 1);
+        self.count(index, frame, 1);
         self.objects.create(index, frame, born, self.clock);
     }
 
     pub fn destroy(&mut self, index: u32) {
         if let Some(frame) = self.objects.get(index).instance_of() {
-            self.objects.schema.frames[frame as usize]
-                .lineage
-                .iter()
-                .for_each(|&frame| self.populations[frame as usize] -= 1);
+            self.count(index, frame, -1);
         }
         self.heap.debt += 6 + self.objects.destroy(index, self.clock);
     }

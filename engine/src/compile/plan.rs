@@ -71,8 +71,7 @@ pub struct Probe {
     pub shape: IndexShape,
     pub keys: Box<[Expr]>,
     pub bounds: Box<[Bound]>,
-    /// The number of the index that has the whole domain in one bucket.
-    pub whole: usize,
+
     /// Some key comes from an earlier item.
     joins: bool,
 }
@@ -444,7 +443,18 @@ impl<'a> Planner<'a> {
         let mut columns: Vec<_> =
             columns.into_iter().map(|column| (column, self.query.term_of(item, column))).collect();
         columns.sort_by_key(|(column, _)| column.slot);
-        let keyed: Vec<_> = columns.iter().filter_map(|&(column, term)| Some((column, self.value_of(term)?))).collect();
+        let mut keyed: Vec<_> =
+            columns.iter().filter_map(|&(column, term)| Some((column, self.value_of(term)?))).collect();
+        // A cell's inputs mostly lead back to one element. Without its state in the key, that never has to be refiled.
+        let is_cell = |&item: &u32| {
+            matches!(
+                &self.query.items[item as usize].kind,
+                ItemKind::Generate(Generator { source: Source::Cell(_), .. })
+            )
+        };
+        if matches!(domain, Domain::Instances(_)) && keyed.iter().any(|(_, value)| value.1.iter().any(is_cell)) {
+            keyed.retain(|(_, value)| !matches!(value.0, Expr::Const(_)));
+        }
         if *domain == Domain::Owners && keyed.is_empty() {
             return None;
         }
@@ -471,7 +481,7 @@ impl<'a> Planner<'a> {
         let shape = IndexShape { domain: *domain, keys: keyed.iter().map(|(column, _)| *column).collect(), ranked };
         Some(Box::new(Probe {
             number: self.symbols.index_number(&shape),
-            whole: self.symbols.index_number(&IndexShape::whole(*domain)),
+
             shape,
             joins: keyed.iter().any(|(_, value)| !matches!(value.0, Expr::Const(_))),
             keys: keyed.into_iter().map(|(_, value)| value.0.clone()).collect(),

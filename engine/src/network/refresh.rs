@@ -6,9 +6,9 @@ use super::cells::Row;
 use super::cursor::Seed;
 use super::watchers::{Subject, Watcher};
 use crate::Session;
-use crate::board::{EXISTENCE, Word};
+use crate::board::{EXISTENCE, Word, copy_few};
 use crate::compile::Code;
-use crate::compile::form::ROW_ORDER;
+use crate::compile::form::{ROW_ORDER, SiteKind};
 use crate::error::Fallible;
 
 /// The least work in refreshes that makes a cell look whether to split, and the least in one that counts.
@@ -18,6 +18,9 @@ const COSTLY_REFRESH: u64 = 8;
 impl Session {
     /// Fails only if it is interrupted, and the cell then stays stale.
     pub(super) fn refresh(&mut self, code: &Code, id: u32) -> Fallible<()> {
+        if self.look_again(code, id) {
+            return Ok(());
+        }
         let (work, cell) = (self.work, &self.network.cells.cells[id as usize]);
         let (rule, should_split) = (cell.rule, cell.work > cell.split_at + SPLIT_WORK && cell.fault.is_none());
         if should_split && cell.split.is_none() {
@@ -30,13 +33,37 @@ impl Session {
             cell.work = (u64::from(cell.work) + spent).min(u64::from(u32::MAX / 4)) as u32;
         }
         self.network.rules[rule as usize].effort += 1 + (self.work - work) as usize / 16;
+        self.mark_fresh(id);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn mark_fresh(&mut self, id: u32) {
         let cells = &mut self.network.cells;
         let cell = &mut cells.cells[id as usize];
         cell.is_stale = false;
         if cell.rows.len() <= 1 && cell.rows.iter().all(|&row| cells.rows[row as usize].made > cell.pinned_at) {
             cells.unpin(id);
         }
-        Ok(())
+    }
+
+    /// Refreshes a cell that is one look in an index, and so goes on watching just what it did.
+    #[inline]
+    fn look_again(&mut self, code: &Code, id: u32) -> bool {
+        let cell = &self.network.cells.cells[id as usize];
+        let (site, rule) = (cell.site(code), cell.rule);
+        let SiteKind::Holds(expected) = site.kind else { return false };
+        let Some(lookup) = code.routine(&site.call).lookup(&code.symbols) else { return false };
+        let mut inputs = [Word::ZERO; 4];
+        if cell.inputs.len() > inputs.len() || !self.network.watchers.is_of_one_subject(cell.watch) {
+            return false;
+        }
+        copy_few(&mut inputs, &cell.inputs);
+        let Some(holds) = self.look(code, lookup, &inputs) else { return false };
+        self.publish_one(code, id, (holds == expected).then_some(&[]), true);
+        self.network.rules[rule as usize].effort += 1;
+        self.mark_fresh(id);
+        true
     }
 
     pub(super) fn evaluate_whole(&mut self, code: &Code, id: u32, is_news: bool) -> Fallible<()> {

@@ -210,6 +210,14 @@ impl Watchers {
         Watch(first)
     }
 
+    /// Whether a watch is of the comings and goings of exactly one thing.
+    #[inline]
+    pub fn is_of_one_subject(&self, Watch(edge): Watch) -> bool {
+        self.edges
+            .get(edge as usize)
+            .is_some_and(|edge| edge.sibling == NONE && edge.mask == EXISTENCE && edge.subject != Subject::QUIET)
+    }
+
     /// Logs all that a watch covers as read again, so that a new watch can add to it.
     pub fn reread(&mut self, Watch(mut edge): Watch) {
         while let Some(&Edge { subject, mask, sibling, .. }) = self.edges.get(edge as usize) {

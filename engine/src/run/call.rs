@@ -137,8 +137,8 @@ impl Session {
     }
 
     /// None if the bucket holds a stranger, which only a search can tell from the others.
-    #[inline]
-    fn look(&mut self, code: &Code, lookup: &Lookup, inputs: &[Word]) -> Option<bool> {
+    #[inline(always)]
+    pub(crate) fn look(&mut self, code: &Code, lookup: &Lookup, inputs: &[Word]) -> Option<bool> {
         self.flush(code);
         let part = |part: &KeyPart| match *part {
             KeyPart::Input(input) => inputs[input],

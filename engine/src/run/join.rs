@@ -33,6 +33,20 @@ impl Session {
     pub(super) fn choose<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node) -> Fallible<Flow> {
         let step = &node.choices[0];
         let Access::Index(probe) = &step.access else { return self.computed(code, search, node) };
+        // A frame of one instance, such as a clock or a phase, is quicker to test than to keep indexed as it changes.
+        if let Domain::Instances(frame) = probe.shape.domain
+            && let Some(sole) = self.board.sole_instance(frame).filter(|_| !self.tracking && step.item < DEEP)
+        {
+            let next = node.after(step, search.query, &code.symbols);
+            return self.visit(
+                code,
+                search,
+                (step.item, search.query.generator(step.item)),
+                sole,
+                (next, &next.steps),
+                0,
+            );
+        }
         if matches!(search.sink, Sink::Count | Sink::Sum(..))
             && let Some(flow) = self.sweep_table(code, search, node, probe)?
         {
@@ -162,14 +176,6 @@ impl Session {
     /// None if a key cannot be computed. The test that it comes from will say why, if it is reached.
     #[inline(always)]
     pub(super) fn look_up(&mut self, code: &Code, probe: &Probe) -> Fallible<Option<Lookup>> {
-        // A frame of one instance, such as a clock or a phase, is quicker to test than to keep indexed as it changes.
-        if let Domain::Instances(frame) = probe.shape.domain
-            && self.board.population(frame) == 1
-            && !self.tracking
-        {
-            let index = self.board.index(probe.whole, &IndexShape::whole(probe.shape.domain));
-            return Ok(Some(self.bucket(index, 0, Band::ALL)));
-        }
         let (mut key, mut is_exact) = (0, true);
         for expr in &probe.keys {
             match self.eval(code, expr) {
