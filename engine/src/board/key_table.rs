@@ -1,6 +1,7 @@
 //! Finds numbered things by a hash of what they are.
 
 const NONE: u32 = u32::MAX;
+const SMALL: usize = 1 << 13;
 
 /// A table from hashes to numbers. The things themselves are kept elsewhere, so the caller says which is the one.
 ///
@@ -54,7 +55,9 @@ impl KeyTable {
     /// Adds a number that is not there.
     #[inline(always)]
     pub fn insert(&mut self, key: u64, number: u32) {
-        if 8 * self.len >= 5 * self.entries.len() {
+        // While it fits in the cache, space is cheaper than the branches that a second probe mispredicts.
+        let eighths = if self.entries.len() < SMALL { 2 } else { 5 };
+        if 8 * self.len >= eighths * self.entries.len() {
             self.grow();
         }
         self.len += 1;

@@ -84,7 +84,9 @@ impl Session {
         if !std::mem::replace(&mut state.has_slept, true) {
             state.shrink();
         }
-        rule.bits.iter().for_each(|&bit| self.network.awake.remove(bit as usize));
+        for &bit in &rule.bits {
+            self.network.awake.remove(bit as usize);
+        }
     }
 
     /// Spares a rule that has just fired from being asked again, if nothing could give it a match.

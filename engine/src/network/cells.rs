@@ -93,6 +93,7 @@ impl Cells {
 }
 
 impl Cell {
+    #[inline(always)]
     pub fn site<'c>(&self, code: &'c Code) -> &'c Site {
         match &code.rules[self.rule as usize].query.generator(self.item).source {
             Source::Cell(site) => site,

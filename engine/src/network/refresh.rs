@@ -156,13 +156,16 @@ impl Session {
         cells.answers.find(heap.key_of_all(id.into(), outputs), |row| is_it(&cells.rows[row as usize]))
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_row(&mut self, code: &Code, id: u32, outputs: &[Word], is_news: bool) -> u32 {
         let stamp = if is_news { self.board.tick() } else { 0 };
         let cells = &mut self.network.cells;
         let cell = &mut cells.cells[id as usize];
-        let (place, outputs, order) =
-            (cell.rows.len() as u32, outputs.iter().copied().collect::<SmallVec<_>>(), [Word::ZERO; ROW_ORDER]);
+        let (place, outputs, order) = (
+            cell.rows.len() as u32,
+            if outputs.is_empty() { SmallVec::new() } else { SmallVec::from_slice(outputs) },
+            [Word::ZERO; ROW_ORDER],
+        );
         let row = cells.rows.insert(Row { cell: id, place, stamp, made: self.board.clock, outputs, order }) as u32;
         cell.rows.push(row);
         let (rule, item) = (cell.rule, cell.item);

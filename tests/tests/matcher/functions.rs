@@ -30,6 +30,11 @@ const VALUES: &[(&str, &str)] = &[
     ("slice([a, b, c], 2, 3), slice('éclair', 1, 2), slice([a, b], 2, 9)", "[b, c] éc [b]"),
     ("concat(a, 1, 2.0, [x]), uppercase('café'), lowercase('ÉA'), trim('  a b ')", "a12.0[x] CAFÉ éa a b"),
     ("split_text('a,b', ','), join_text([a, 1], '-'), replace_text(banana, an, o)", "[a, b] a-1 booa"),
+    ("with_decimals(12.5, 2), with_decimals(1.005, 2), with_decimals(3, 0)", "12.50 1.01 3"),
+    (
+        "days_between('2024-02-27', '2024-03-01'), add_days('2024-02-27', 3), weekday('2024-02-29')",
+        "3 2024-03-01 thursday",
+    ),
     ("to_number('12') + 1, to_number('-1.5')", "13 -1.5"),
     ("type_of(1.5), type_of(a), type_of(Stray), type_of([]), type_of(f(1))", "number name instance list term"),
     ("frame_of(rex), definitions_of(idle)", "pet [rule, ruleset]"),
