@@ -208,7 +208,7 @@ impl Compiler<'_> {
                 let is_whole = |side: &ir::Expr| matches!(side, ir::Expr::Var(_)) || self.is_ground(side);
                 [a, b].iter().any(|side| is_whole(side) && !self.symbols.is_opaque(Node::Expr(side)))
             }
-            _ => false,
+            kind => matches!(kind, GoalKind::Fact(..)),
         };
         if is_opaque && !has_a_plain_side {
             (self.span, self.observable) = (goal.span, self.symbols.is_observable(Node::Goal(goal)));
@@ -237,9 +237,7 @@ impl Compiler<'_> {
         let bound = self.scopes[0].bindings.iter().map(|binding| binding.var.0);
         let mut last = bound.fold(self.variables.len() as u32, u32::max);
         match &mut goal.kind {
-            GoalKind::Fact(_, patterns) | GoalKind::Call(_, patterns) => {
-                patterns.iter_mut().for_each(|it| name(it, &mut last))
-            }
+            GoalKind::Call(_, patterns) => patterns.iter_mut().for_each(|it| name(it, &mut last)),
             GoalKind::Includes(_, pattern) => name(pattern, &mut last),
             _ => {}
         }

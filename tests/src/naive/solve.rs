@@ -14,7 +14,7 @@ use super::{Step, Stop};
 pub struct Bindings {
     /// Unknown while unbound.
     pub values: Vec<Value>,
-    /// What each `_` stands for.
+    /// What each `_` stands for, and which fact each pattern has matched.
     pub wildcards: Vec<Value>,
     /// The instance, fact, item or answer that each loop is at.
     pub things: Vec<Value>,
@@ -222,6 +222,7 @@ impl<'v> View<'v> {
         self.each(self.by_age(facts.len()).map(|place| &facts[place]), bindings, next, |fact, bindings| {
             let fits = !self.doubted.contains(&fact.id) && self.unify_all(patterns, &fact.arguments, bindings)?;
             bindings.things.extend(fits.then(|| Value::int(fact.id as i64)));
+            bindings.wildcards.extend(fits.then(|| Value::int(fact.id as i64)));
             Ok(fits)
         })
     }

@@ -50,8 +50,8 @@ fn a_formula_that_is_a_join_key_is_still_followed_after_many_instances_have_come
 }
 
 #[test]
-fn a_match_stands_while_a_function_in_its_pattern_leads_to_another_fact() {
+fn a_function_in_a_pattern_that_leads_to_another_fact_gives_another_match() {
     let text = "function partner(N) = if p(N, M) then M else 0 . q(0), q(1) .
         rule r if q(partner(0)) then echo(r) . rule link always do remember p(0, 1) .";
-    assert_prints(text, "r");
+    assert_prints(text, "r r");
 }
