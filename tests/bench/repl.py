@@ -62,7 +62,9 @@ NAMES = {":step ": ":step (again)", ":undo ": ":undo (of a definition)"}
 class Repl:
     def __init__(self, command: list[str], folder: Path) -> None:
         pipe = subprocess.PIPE
-        self.process = subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, text=True)
+        self.process = subprocess.Popen(
+            command, cwd=folder, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, text=True
+        )
 
     def time(self, line: str) -> float:
         """Sends a line, and then one whose answer shows that the first is done."""
@@ -80,7 +82,10 @@ class Repl:
 def measure(binary: Path, facts: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as name:
         folder, chance, accounts = Path(name), random.Random(1), max(facts // 20, 2)
-        rows = (f"{i},{chance.randrange(accounts)},{chance.randrange(accounts)},{chance.randrange(10000)}\n" for i in range(facts))
+        rows = (
+            f"{i},{chance.randrange(accounts)},{chance.randrange(accounts)},{chance.randrange(10000)}\n"
+            for i in range(facts)
+        )
         (folder / "payments.csv").write_text("id,payer,payee,amount\n" + "".join(rows))
         (folder / "audit.ksl").write_text(RULES + "ruleset idle contains freeze ; terminate when 1 is 1 .")
         inputs = ["audit.ksl", "--load", "payment=payments.csv"]
