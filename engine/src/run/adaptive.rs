@@ -229,6 +229,8 @@ impl Session {
         if self.tracking {
             self.read_bucket(search, search.query.generator(step.item), lookup);
         }
+        // What the key read is dropped with the failed candidates, so a witness must read it again in its tests.
+        let lookup = Lookup { is_exact: lookup.is_exact && !self.tracking, ..lookup };
         let shuffles = u32::from(size > 1);
         search.shuffling += shuffles;
         search.shuffled |= shuffles > 0;

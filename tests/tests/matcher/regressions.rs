@@ -55,3 +55,11 @@ fn a_function_in_a_pattern_that_leads_to_another_fact_gives_another_match() {
         rule r if q(partner(0)) then echo(r) . rule link always do remember p(0, 1) .";
     assert_prints(text, "r r");
 }
+
+#[test]
+fn a_witness_found_in_another_join_order_still_depends_on_what_its_key_read() {
+    let text = "frame global ; default h is 2 . frame thing ; slots x . edge(2, 1), edge(0, 3) .
+        data things for I from 0 to 5 do T is a new thing whose x is 5 - I end for .
+        rule r if exists [ T is a thing and edge(T's x, _) and edge(h, _) ] then echo(h) and h becomes 3 .";
+    assert_prints(text, "2");
+}
