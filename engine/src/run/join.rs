@@ -20,7 +20,7 @@ pub const DEEP: u32 = 64;
 #[derive(Clone, Copy)]
 pub struct Lookup {
     pub index: usize,
-    key: u64,
+    pub key: u64,
     pub bucket: Option<usize>,
     pub band: Band,
     pub size: usize,
