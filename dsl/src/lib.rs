@@ -120,7 +120,10 @@ impl Checked {
         let sources = &self.program.sources;
         let mut faults = Vec::new();
         let body = link::snippet(&source.text, sources.len() as u32, reading, given, &self.symbols, &mut faults);
-        check::snippet(&body, reading, given.len(), &self.program, &mut faults);
+        // After a sentence that was refused, the goals may have lost their variables.
+        if faults.is_empty() {
+            check::snippet(&body, reading, given.len(), &self.program, &mut faults);
+        }
         if faults.is_empty() {
             return Ok(Snippet { source, body });
         }

@@ -58,7 +58,7 @@ fn comment_numbers(text: &str) -> Vec<&str> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(64))]
+    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::with_cases(64) })]
 
     #[test]
     fn layout_makes_no_difference(gaps in gaps(&["\n", "\t", "   ", "\r\n  ", "\u{a0}"])) {

@@ -31,7 +31,15 @@ fn exercise(text: &str) {
     let _ = (empty.directives(source.clone()), empty.conditions(source.clone()), empty.sentences(source));
 }
 
+#[test]
+fn a_definition_after_directives_with_variables_is_refused_in_a_snippet() {
+    let text = "do X is a new thing . rule r always do nl .";
+    assert!(checked("frame thing .").sentences(Source::new("typed", text)).is_err());
+}
+
 proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
     #[test]
     fn a_program_with_words_swapped_and_dropped_is_survived(
         edits in prop::collection::vec(any::<(prop::sample::Index, Option<prop::sample::Index>)>(), 1..6)

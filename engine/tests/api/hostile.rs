@@ -196,7 +196,7 @@ fn play(rules: &str, calls: Vec<Call>) -> Result<Session, Error> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { failure_persistence: None, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
     #[test]
     fn a_session_outlives_any_calls(calls in prop::collection::vec(call(), 0..40)) {
