@@ -70,7 +70,9 @@ impl Session {
         let is_ranked = lookup.band != Band::ALL && lookup.size > RANKED;
 
         self.board.indexes[lookup.index].open(bucket);
-        let from = self.resumes_at(search, generator).map(|place| place.bits().unsigned_abs());
+        // Out of turn, the loops before this one in the order have not been bound.
+        let from =
+            self.resumes_at(search, generator).filter(|_| is_first_choice).map(|place| place.bits().unsigned_abs());
         let entries = &self.board.indexes[lookup.index].buckets[bucket];
         let has_tree = is_ranked && entries.has_tree();
         let mut walk = entries.walk(search.newest_first, from);

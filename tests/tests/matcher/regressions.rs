@@ -63,3 +63,15 @@ fn a_witness_found_in_another_join_order_still_depends_on_what_its_key_read() {
         rule r if exists [ T is a thing and edge(T's x, _) and edge(h, _) ] then echo(h) and h becomes 3 .";
     assert_prints(text, "2");
 }
+
+#[test]
+fn a_search_that_resumes_in_another_join_order_loses_no_match() {
+    let text = "frame global ; default fuel is 0 and default limit is 0 . frame thing ; slots y . edge(2, 0), edge(0, 0) .
+        data things for every [2, 1.0, 3, 4, 5, 6, 7, 8, 9] includes I do T is a new thing whose y is (if I is 2 or I is 9 then 2 else 1) end for .
+        rule r if A is a thing and edge(M, N) and B is a thing whose y =< A's y and whose y >= A's y
+          then add 1 to fuel and remember seen(A, M, B) .
+        ruleset main contains r ; terminate when fuel >= limit .
+        do limit becomes 30 and invoke ruleset main and forget edge(0, 0) and limit becomes 999 and invoke ruleset main
+          and echo(the number of [ seen(_, 2, _) ]) .";
+    assert_prints(text, "53");
+}
