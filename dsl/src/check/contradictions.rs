@@ -72,7 +72,7 @@ fn first_contradiction(goals: &[Goal], program: &Program) -> Option<Fault> {
                 }
                 match (is_constant(left), is_constant(right)) {
                     (false, true) => (left, Claim::Compares(*comparison, right)),
-                    (true, false) => (right, Claim::Compares(mirrored(*comparison), left)),
+                    (true, false) => (right, Claim::Compares(Comparison::mirrored(*comparison), left)),
                     _ => continue,
                 }
             }
@@ -156,17 +156,6 @@ fn allows(comparison: Comparison, ordering: Ordering) -> bool {
 
 fn satisfies(left: &Expr, comparison: Comparison, right: &Expr) -> bool {
     order(left, right).map_or(comparison == Comparison::NotEqual, |ordering| allows(comparison, ordering))
-}
-
-/// The same comparison with its sides exchanged.
-fn mirrored(comparison: Comparison) -> Comparison {
-    match comparison {
-        Comparison::Less => Comparison::Greater,
-        Comparison::AtMost => Comparison::AtLeast,
-        Comparison::Greater => Comparison::Less,
-        Comparison::AtLeast => Comparison::AtMost,
-        symmetric => symmetric,
-    }
 }
 
 fn excludes(first: Claim<'_>, second: Claim<'_>, program: &Program) -> bool {

@@ -76,6 +76,19 @@ pub enum Comparison {
     AtLeast,
 }
 
+impl Comparison {
+    /// The same comparison with its sides exchanged.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Less => Self::Greater,
+            Self::AtMost => Self::AtLeast,
+            Self::Greater => Self::Less,
+            Self::AtLeast => Self::AtMost,
+            symmetric => symmetric,
+        }
+    }
+}
+
 /// A condition or a directive. A `Vec<Goal>` is a conjunction, and is flat: `[ a and b ] and c` has three goals.
 ///
 /// Rules, actions and the like hold conditions and directives apart. A relation's clause, and the `or`, `not` and `if`

@@ -180,7 +180,7 @@ impl Display for Finding {
         match self {
             Self::Compared { left, comparison, right, holds, parts } => {
                 let (subject, comparison, other) = match left.is_literal() && !right.is_literal() {
-                    true => (right, mirrored(*comparison), left),
+                    true => (right, Comparison::mirrored(*comparison), left),
                     false => (left, *comparison, right),
                 };
                 write!(f, "{subject}")?;
@@ -211,16 +211,6 @@ impl Display for Finding {
             Self::NoClause(call) => write!(f, "no clause's head matches {}", brief(call)),
             Self::Error(message) => write!(f, "error: {message}"),
         }
-    }
-}
-
-fn mirrored(comparison: Comparison) -> Comparison {
-    match comparison {
-        Comparison::Less => Comparison::Greater,
-        Comparison::AtMost => Comparison::AtLeast,
-        Comparison::Greater => Comparison::Less,
-        Comparison::AtLeast => Comparison::AtMost,
-        symmetric => symmetric,
     }
 }
 
