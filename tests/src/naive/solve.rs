@@ -152,7 +152,13 @@ impl<'v> View<'v> {
             GoalKind::Compare(left, Comparison::Equal, right) => {
                 let (pattern, given) = if bindings.is_open(right) { (right, left) } else { (left, right) };
                 let value = self.value(given, bindings)?;
-                return bindings.scoped(|bindings| Ok(self.unify(pattern, &value, bindings)? && next(bindings)?));
+                return bindings.scoped(|bindings| {
+                    // An equality has one outcome, so a `_` in it has no matches to tell apart.
+                    let wildcards = bindings.wildcards.len();
+                    let fits = self.unify(pattern, &value, bindings)?;
+                    bindings.wildcards.truncate(wildcards);
+                    Ok(fits && next(bindings)?)
+                });
             }
             GoalKind::Compare(left, comparison, right) => {
                 compare(&self.value(left, bindings)?, *comparison, &self.value(right, bindings)?)?
