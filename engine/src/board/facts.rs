@@ -9,8 +9,9 @@ pub struct Facts {
     /// For each row, its time of birth and then its tuple.
     words: Vec<Word>,
     free: Vec<u32>,
-
     rows: KeyTable,
+    /// When a fact last went.
+    lost_at: u64,
 }
 
 impl Facts {
@@ -51,7 +52,18 @@ impl Facts {
 
     #[inline(always)]
     pub fn find(&self, heap: &Heap, key: u64, tuple: &[Word]) -> Option<u32> {
-        self.rows.find(key, |row| heap.all_equal(self.tuple(row), tuple))
+        self.rows.find(
+            key,
+            #[inline(always)]
+            |row| heap.all_equal(tuple, &self.words[row as usize * (tuple.len() + 1) + 1..][..tuple.len()]),
+        )
+    }
+
+    /// Brings into the cache what finding these keys will read. The misses overlap, where one at a time they add up.
+    pub fn warm<const N: usize>(&self, keys: [u64; N]) {
+        let rows = keys.map(|key| self.rows.guess(key));
+        let first_words = rows.map(|row| self.words.get(row as usize * (self.arity + 1)).copied());
+        std::hint::black_box(first_words);
     }
 
     /// Adds a tuple that is not there.
@@ -66,7 +78,7 @@ impl Facts {
             }
             None => {
                 self.words.push(Word::raw(born as i64));
-                tuple.iter().for_each(|&value| self.words.push(value));
+                self.words.extend_from_slice(tuple);
                 self.rows.len() as u32
             }
         };
@@ -74,7 +86,14 @@ impl Facts {
         row
     }
 
-    pub fn remove(&mut self, key: u64, row: u32) {
+    /// Whether a row still has the tenant that it had at a time. Most tables only grow, which spares a cache miss.
+    #[inline(always)]
+    pub fn has_kept(&self, row: u32, since: u64) -> bool {
+        self.lost_at <= since || self.born(row) <= since
+    }
+
+    pub fn remove(&mut self, key: u64, row: u32, now: u64) {
+        self.lost_at = now;
         self.rows.remove(key, row);
         self.words[row as usize * (self.arity + 1)] = Word::raw(GONE as i64);
         self.free.push(row);

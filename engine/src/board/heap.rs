@@ -196,6 +196,7 @@ impl Heap {
         if word.is_plain() { word.bits() as u64 } else { self.key_of_boxed(word) }
     }
 
+    #[cold]
     #[inline(never)]
     fn key_of_boxed(&self, word: Word) -> u64 {
         let number = self.number(word);
@@ -209,13 +210,17 @@ impl Heap {
 
     #[inline(always)]
     pub fn key_of_all(&self, seed: u64, words: &[Word]) -> u64 {
-        words.iter().fold(mix(seed, 0), |key, &word| mix(key, self.key(word)))
+        let mut key = (!seed).wrapping_mul(0xd6e8_feb8_6659_fd93);
+        for &word in words {
+            key = mix(key, self.key(word));
+        }
+        key
     }
 
     /// Equality of values, in which unknown equals itself.
     #[inline(always)]
     pub fn equal(&self, a: Word, b: Word) -> bool {
-        a == b || !(a.is_plain() && b.is_plain()) && self.alike(a, b, false)
+        a == b || !Word::are_plain(a, b) && self.alike(a, b, false)
     }
 
     /// Equality that tells `1` from `1.0`.
@@ -226,9 +231,15 @@ impl Heap {
 
     #[inline(always)]
     pub fn all_equal(&self, a: &[Word], b: &[Word]) -> bool {
-        a.iter().zip(b).all(|(&a, &b)| self.equal(a, b))
+        for (&a, &b) in a.iter().zip(b) {
+            if !self.equal(a, b) {
+                return false;
+            }
+        }
+        true
     }
 
+    #[cold]
     #[inline(never)]
     fn alike(&self, a: Word, b: Word, exactly: bool) -> bool {
         if let (Some(a), Some(b)) = (self.as_compound(a), self.as_compound(b)) {

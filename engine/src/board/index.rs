@@ -1,11 +1,9 @@
-//! Indexes: the members of a frame or a predicate, grouped by some columns and kept in order of age.
-
-use std::collections::BTreeSet;
+//! Indexes: the members of a frame or a predicate, grouped by some columns.
 
 use slab::Slab;
-use smallvec::SmallVec;
 
-use super::{Column, Heap, KeyTable, Word};
+use super::bucket::{Bucket, Entry, Place, VACANT};
+use super::{Column, KeyTable};
 
 /// What an index, or a pattern, ranges over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,254 +30,28 @@ impl IndexShape {
     }
 }
 
-/// The rank of a value that no inequality holds of.
-const UNRANKED: i64 = i64::MIN;
-/// The rank of a value that is no number. Every range includes it, so that the test itself decides, or objects.
-const NO_NUMBER: i64 = i64::MAX;
-const VACANT: u32 = u32::MAX;
-/// Roughly what keeping a tree costs for each change, in entries scanned.
-const TREE_UPKEEP: usize = 48;
-
-/// A number's place in a ranked index. Numbers beyond 2^53 may share one.
-#[inline(always)]
-pub fn rank(heap: &Heap, word: Word) -> i64 {
-    match heap.number(word) {
-        Some(number) => number.nearest_rank(),
-        None if word == Word::UNKNOWN || word == Word::NOTHING => UNRANKED,
-        None => NO_NUMBER,
-    }
-}
-
-/// The ranks that some inequalities leave possible, both ends included.
+/// The members that have one key. Most keys have one member, which then costs no bucket and no further cache miss.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Band {
-    pub low: i64,
-    pub high: i64,
+pub enum Group {
+    Empty,
+    Lone(u32),
+    Bucket(u32),
 }
 
-impl Band {
-    pub const ALL: Self = Self { low: i64::MIN, high: i64::MAX };
+/// Marks a number in the table of keys as a bucket's, rather than a lone member's.
+const BUCKET: u32 = 1 << 31;
+/// The bucket in a lone member's place, which holds the high half of its key.
+const LONE: u32 = VACANT - 1;
 
-    /// Leaves out what is below the bound, or above it.
-    pub fn narrow(&mut self, heap: &Heap, bound: Word, is_lower: bool, strict: bool) {
-        let exact = heap.number(bound).is_some_and(|number| number.to_f64().abs() < 9e15);
-        let step = i64::from(strict && exact);
-        match rank(heap, bound) {
-            NO_NUMBER => {}
-            UNRANKED => self.low = NO_NUMBER,
-            rank if is_lower => self.low = self.low.max(rank + step),
-            rank => (self.low, self.high) = (self.low.max(UNRANKED + 1), self.high.min(rank - step)),
-        }
-    }
-
-    #[inline]
-    pub fn admits(self, entry: &Entry) -> bool {
-        (self.low <= entry.rank) & (entry.rank <= self.high) | (entry.rank == NO_NUMBER)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Entry {
-    pub rank: i64,
-    pub age: u64,
-    pub member: u32,
-}
-
-/// The members that share a key.
-///
-/// Entries stand in two runs, each in order of age once [`Index::open`] has seen to it: the main run, and a tail of
-/// those that joined out of turn. One that leaves is only marked vacant, until half are.
-#[derive(Clone, Debug, Default)]
-pub struct Bucket {
-    entries: SmallVec<[Entry; 1]>,
-    key: u64,
-    live: u32,
-    /// The vacant entries at the front.
-    start: u32,
-    /// Where the tail begins.
-    tail: u32,
-    tail_is_unsorted: bool,
-    /// Scanning that a tree would have saved, less its upkeep. The tree lasts while this does.
-    credit: u32,
-    #[expect(clippy::box_collection, reason = "few buckets have one, and there may be millions of buckets")]
-    tree: Option<Box<BTreeSet<Entry>>>,
-}
-
-/// What is left of a walk through a bucket: a range of each run.
-#[derive(Clone, Copy, Debug)]
-pub struct Walk {
-    main: (usize, usize),
-    tail: (usize, usize),
-    newest_first: bool,
-}
-
-impl Bucket {
-    pub fn len(&self) -> usize {
-        self.live as usize
-    }
-
-    /// In no useful order.
-    pub fn members(&self) -> impl DoubleEndedIterator<Item = u32> {
-        self.entries.iter().map(|entry| entry.member).filter(|&member| member != VACANT)
-    }
-
-    pub fn has_tree(&self) -> bool {
-        self.tree.is_some()
-    }
-
-    /// The places of its entries, if they are all in order.
-    #[inline(always)]
-    pub fn single_run(&self) -> Option<std::ops::Range<usize>> {
-        (self.tail as usize == self.entries.len()).then_some(self.start as usize..self.tail as usize)
-    }
-
-    /// The member at a place, if there is one and the band admits it.
-    #[inline(always)]
-    pub fn member(&self, place: usize, band: Band) -> Option<u32> {
-        let entry = &self.entries[place];
-        (entry.member != VACANT && band.admits(entry)).then_some(entry.member)
-    }
-
-    /// Starts at the first entry whose age is `from` or later in the walk's order.
-    #[inline]
-    pub fn walk(&self, newest_first: bool, from: Option<u64>) -> Walk {
-        let run = |start: usize, end: usize| match from {
-            None => (start, end),
-            Some(age) if newest_first => (start, start + self.entries[start..end].partition_point(|it| it.age <= age)),
-            Some(age) => (start + self.entries[start..end].partition_point(|it| it.age < age), end),
-        };
-        let tail = self.tail as usize;
-        Walk { main: run(self.start as usize, tail), tail: run(tail, self.entries.len()), newest_first }
-    }
-
-    /// The next entry in the band, adding those passed over to `passed`, and giving up once that exceeds `patience`.
-    #[inline(always)]
-    pub fn next(
-        &self,
-        walk: &mut Walk,
-        band: Band,
-        passed: &mut usize,
-        patience: usize,
-    ) -> Result<Option<Entry>, Entry> {
-        let entries = self.entries.as_slice();
-        if !walk.newest_first && walk.tail.0 >= walk.tail.1 && patience == usize::MAX {
-            let rest = &entries[walk.main.0..walk.main.1];
-            let skipped =
-                rest.iter().position(|entry| band.admits(entry) && entry.member != VACANT).unwrap_or(rest.len());
-            *passed += skipped;
-            walk.main.0 += rest.len().min(skipped + 1);
-            return Ok(rest.get(skipped).copied());
-        }
-        loop {
-            let (main, tail) = (&mut walk.main, &mut walk.tail);
-            let run = match (main.0 < main.1, tail.0 < tail.1) {
-                (false, false) => return Ok(None),
-                (true, false) => main,
-                (true, true) if walk.newest_first && entries[main.1 - 1].age > entries[tail.1 - 1].age => main,
-                (true, true) if !walk.newest_first && entries[main.0].age < entries[tail.0].age => main,
-                (_, true) => tail,
-            };
-            let entry = if walk.newest_first {
-                run.1 -= 1;
-                &entries[run.1]
-            } else {
-                run.0 += 1;
-                &entries[run.0 - 1]
-            };
-            if entry.member != VACANT && band.admits(entry) {
-                return Ok(Some(*entry));
-            }
-            *passed += 1;
-            if *passed > patience {
-                return Err(*entry);
-            }
-        }
-    }
-
-    /// Adds up to `most` entries of the band, from the end nearest its bound, beyond `after`. Needs the tree.
-    pub fn ranked(&self, band: Band, after: Option<Entry>, most: usize, out: &mut impl Extend<Entry>) {
-        let Some(tree) = &self.tree else { return };
-        let first_of = |rank| Entry { rank, age: 0, member: 0 };
-        let (mut low, mut high) = (first_of(band.low), first_of(band.high.saturating_add(1)));
-        let mut others = first_of(NO_NUMBER);
-        let descending = band.low <= UNRANKED + 1;
-        match after {
-            Some(entry) if entry.rank == NO_NUMBER => {
-                (high, others) = (low, Entry { member: entry.member + 1, ..entry })
-            }
-            Some(entry) if descending => high = entry,
-            Some(entry) => low = Entry { member: entry.member + 1, ..entry },
-            None => {}
-        }
-        let numbers = tree.range(low..high.max(low));
-        let others = tree.last().filter(|last| last.rank == NO_NUMBER).into_iter().flat_map(|_| tree.range(others..));
-        if descending {
-            out.extend(numbers.rev().chain(others).take(most).copied());
-        } else {
-            out.extend(numbers.chain(others).take(most).copied());
-        }
-    }
-
-    /// Notes that a search by rank cost this much, or would have without the tree.
-    #[inline]
-    pub fn earn(&mut self, scanned: usize) {
-        let price = 16 * self.len();
-        self.credit = (self.credit as usize + scanned).min(4 * price).min(u32::MAX as usize) as u32;
-        if self.tree.is_none() && self.live > 32 && self.credit as usize > price {
-            self.tree = Some(Box::new(self.entries.iter().filter(|entry| entry.member != VACANT).copied().collect()));
-        }
-    }
-
-    #[inline(always)]
-    fn rerank(&mut self, old: Option<Entry>, new: Option<Entry>) {
-        self.credit = self.credit.saturating_sub(TREE_UPKEEP as u32);
-        if self.tree.is_some() {
-            self.keep_up_tree(old, new);
-        }
-    }
-
-    #[inline(never)]
-    fn keep_up_tree(&mut self, old: Option<Entry>, new: Option<Entry>) {
-        self.tree.take_if(|_| self.credit == 0);
-        if let Some(tree) = &mut self.tree {
-            old.map(|old| tree.remove(&old));
-            tree.extend(new);
-        }
-    }
-
-    /// Sorts the entries from `from` on, drops the vacant ones among them, and tells each member its new place.
-    #[inline(never)]
-    fn tidy(&mut self, from: usize, places: &mut [Place]) {
-        let mut kept = from;
-        for at in from..self.entries.len() {
-            self.entries[kept] = self.entries[at];
-            kept += usize::from(self.entries[at].member != VACANT);
-        }
-        self.entries.truncate(kept);
-        self.entries[from..].sort_by_key(|entry| entry.age);
-        (from..).zip(&self.entries[from..]).for_each(|(at, entry)| places[entry.member as usize].at = at as u32);
-        self.tail_is_unsorted = false;
-        if from == 0 {
-            (self.start, self.tail) = (0, kept as u32);
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Place {
-    bucket: u32,
-    at: u32,
-}
-
-/// Keys are hashes, so a bucket may hold strangers: an index narrows a search, and the tests still decide.
+/// Keys are hashes, so a group may hold strangers: an index narrows a search, and the tests still decide.
 #[derive(Clone, Debug)]
 pub struct Index {
     pub shape: IndexShape,
     /// The changes that can move a member.
     pub mask: u64,
-    /// The changes that some watcher of a bucket has cared about.
+    /// The changes that some watcher of a group has cared about.
     pub watched: u64,
-    /// Some watcher has cared whether a bucket is empty.
+    /// Some watcher has cared whether a group is empty.
     pub is_counted: bool,
     /// The changes that it has been kept up with since a search last used it, and how many of them it may stand.
     pub idle: usize,
@@ -287,9 +59,12 @@ pub struct Index {
     /// It is empty and out of date, until a search wants it again.
     pub is_retired: bool,
     pub buckets: Slab<Bucket>,
-    by_key: KeyTable,
+    by_key: KeyTable<u64>,
     places: Vec<Place>,
 }
+
+/// A key that a member has come under or left, and whether it is, or was, alone there.
+pub type Standing = Option<(u64, bool)>;
 
 impl Index {
     pub fn new(shape: IndexShape) -> Self {
@@ -309,93 +84,100 @@ impl Index {
     }
 
     #[inline(always)]
-    pub fn find(&self, key: u64) -> Option<usize> {
-        self.by_key.find(key, |bucket| self.buckets[bucket as usize].key == key).map(|bucket| bucket as usize)
-    }
-
-    /// Readies a bucket for walking. Until the next change, doing so again moves nothing.
-    #[inline(always)]
-    pub fn open(&mut self, bucket: usize) {
-        let bucket = &mut self.buckets[bucket];
-        if bucket.tail_is_unsorted {
-            let tail = bucket.entries.len() - bucket.tail as usize;
-            let is_short = tail * tail < 4 * bucket.tail as usize;
-            bucket.tidy(if is_short { bucket.tail as usize } else { 0 }, &mut self.places);
+    pub fn find(&self, key: u64) -> Group {
+        match self.by_key.find(key, |_| true) {
+            None => Group::Empty,
+            Some(member @ ..BUCKET) => Group::Lone(member),
+            Some(bucket) => Group::Bucket(bucket - BUCKET),
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn size(&self, group: Group) -> usize {
+        match group {
+            Group::Empty => 0,
+            Group::Lone(_) => 1,
+            Group::Bucket(bucket) => self.buckets[bucket as usize].len(),
+        }
+    }
+
+    /// In no useful order.
+    #[inline(always)]
+    pub fn members(&self, group: Group) -> impl DoubleEndedIterator<Item = u32> {
+        let (lone, bucket) = match group {
+            Group::Empty => (None, None),
+            Group::Lone(member) => (Some(member), None),
+            Group::Bucket(bucket) => (None, Some(&self.buckets[bucket as usize])),
+        };
+        lone.into_iter().chain(bucket.into_iter().flat_map(Bucket::members))
+    }
+
+    #[inline(always)]
+    pub fn open(&mut self, bucket: usize) {
+        self.buckets[bucket].open(&mut self.places);
+    }
+
+    #[inline(always)]
     fn place(&self, member: u32) -> Option<Place> {
         self.places.get(member as usize).copied().filter(|place| place.bucket != VACANT)
     }
 
-    /// The key that a member is under, and whether it is alone there.
     #[inline(always)]
-    pub fn standing(&self, member: u32) -> Option<(u64, bool)> {
-        self.place(member)
-            .map(|place| &self.buckets[place.bucket as usize])
-            .map(|bucket| (bucket.key, bucket.live == 1))
+    pub fn standing(&self, member: u32) -> Standing {
+        match self.place(member)? {
+            Place { bucket: LONE, at } => Some((self.by_key.tag(u64::from(at) << 32, member)?, true)),
+            Place { bucket, .. } => self.buckets.get(bucket as usize).map(|bucket| (bucket.key, bucket.len() == 1)),
+        }
     }
 
     /// Files a member under a key, wherever it was before.
     #[inline(always)]
-    pub fn put(&mut self, key: u64, entry: Entry) {
-        if let Some(place) = self.place(entry.member) {
-            let bucket = &mut self.buckets[place.bucket as usize];
-            let old = bucket.entries[place.at as usize];
-            if bucket.key == key && old.age == entry.age {
-                if old.rank != entry.rank {
-                    bucket.entries[place.at as usize] = entry;
-                    bucket.rerank(Some(old), Some(entry));
-                }
+    pub fn put(&mut self, key: u64, member: u32, entry_of: impl Fn(&IndexShape, u32) -> Entry) {
+        if let Some(place) = self.place(member) {
+            let stays = match self.buckets.get_mut(place.bucket as usize) {
+                Some(bucket) => bucket.key == key && bucket.update(place.at, entry_of(&self.shape, member)),
+                None => place.at == (key >> 32) as u32 && self.find(key) == Group::Lone(member),
+            };
+            if stays {
                 return;
             }
-            self.remove(entry.member);
+            self.remove(member);
+        } else if member as usize >= self.places.len() {
+            self.places.resize(member as usize + 64, Place { bucket: VACANT, at: 0 });
         }
-        let found = self.find(key).unwrap_or_else(|| {
-            let new = self.buckets.insert(Bucket { key, ..Bucket::default() });
-            self.by_key.insert(key, new as u32);
-            new
-        });
-        let bucket = &mut self.buckets[found];
-        let at = bucket.entries.len();
-        if bucket.tail as usize == at && bucket.entries.last().is_none_or(|last| last.age <= entry.age) {
-            bucket.tail += 1;
-        } else {
-            bucket.tail_is_unsorted = true;
-        }
-        bucket.entries.push(entry);
-        bucket.live += 1;
-        bucket.rerank(None, Some(entry));
-        if entry.member as usize >= self.places.len() {
-            self.places.resize(entry.member as usize + 64, Place { bucket: VACANT, at: 0 });
-        }
-        self.places[entry.member as usize] = Place { bucket: found as u32, at: at as u32 };
+        let bucket = match self.find(key) {
+            Group::Empty => {
+                self.by_key.insert(key, member);
+                self.places[member as usize] = Place { bucket: LONE, at: (key >> 32) as u32 };
+                return;
+            }
+            Group::Lone(other) => self.found_bucket(key, entry_of(&self.shape, other)),
+            Group::Bucket(bucket) => bucket,
+        };
+        let at = self.buckets[bucket as usize].push(entry_of(&self.shape, member));
+        self.places[member as usize] = Place { bucket, at };
+    }
+
+    #[inline(never)]
+    fn found_bucket(&mut self, key: u64, first: Entry) -> u32 {
+        let bucket = self.buckets.vacant_key() as u32;
+        let at = self.buckets.vacant_entry().insert(Bucket::new(key)).push(first);
+        self.by_key.replace(key, first.member, BUCKET + bucket);
+        self.places[first.member as usize] = Place { bucket, at };
+        bucket
     }
 
     #[inline]
     pub fn remove(&mut self, member: u32) {
         let Some(place) = self.place(member) else { return };
         self.places[member as usize].bucket = VACANT;
-        let bucket = &mut self.buckets[place.bucket as usize];
-        bucket.live -= 1;
-        if bucket.live == 0 {
-            let key = self.buckets.remove(place.bucket as usize).key;
-            self.by_key.remove(key, place.bucket);
-            return;
-        }
-        bucket.rerank(Some(bucket.entries[place.at as usize]), None);
-        let entries = bucket.entries.as_mut_slice();
-        entries[place.at as usize].member = VACANT;
-        while bucket.start < bucket.tail && entries[bucket.start as usize].member == VACANT {
-            bucket.start += 1;
-        }
-        let end = entries.iter().rposition(|entry| entry.member != VACANT).map_or(0, |last| last + 1);
-        bucket.entries.truncate(end);
-        bucket.tail = bucket.tail.min(end as u32);
-        // Vacancies at the front cost memory alone, so more of them are borne.
-        if end - bucket.start as usize > 2 * bucket.len() + 8 || end > 8 * bucket.len() + 64 {
-            bucket.tidy(0, &mut self.places);
+        match self.buckets.get_mut(place.bucket as usize) {
+            None => self.by_key.remove(u64::from(place.at) << 32, member),
+            Some(bucket) if bucket.len() > 1 => bucket.vacate(place.at, &mut self.places),
+            Some(bucket) => {
+                self.by_key.remove(bucket.key, BUCKET + place.bucket);
+                self.buckets.remove(place.bucket as usize);
+            }
         }
     }
 }

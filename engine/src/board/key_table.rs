@@ -1,25 +1,51 @@
 //! Finds numbered things by a hash of what they are.
 
 const NONE: u32 = u32::MAX;
-const SMALL: usize = 1 << 13;
+/// The bytes of a table that is taken to fit in the cache.
+const SMALL: usize = 1 << 16;
+
+/// What a table keeps of each hash.
+pub trait Tag: Copy + PartialEq + Default {
+    fn of(key: u64) -> Self;
+    fn half(self) -> u32;
+}
+
+impl Tag for u32 {
+    #[inline(always)]
+    fn of(key: u64) -> Self {
+        key.half()
+    }
+
+    #[inline(always)]
+    fn half(self) -> u32 {
+        self
+    }
+}
+
+impl Tag for u64 {
+    #[inline(always)]
+    fn of(key: u64) -> Self {
+        key
+    }
+
+    #[inline(always)]
+    fn half(self) -> u32 {
+        (self >> 32) as u32
+    }
+}
 
 /// A table from hashes to numbers. The things themselves are kept elsewhere, so the caller says which is the one.
 ///
-/// Half a hash and a number share eight bytes, and probing is linear, so a look-up is one cache miss where a general
-/// hash table has two. In large runs those misses are most of the time that matching takes.
+/// A hash, or half of one, stands beside its number, and probing is linear, so a look-up is one cache miss where a
+/// general hash table has two. In large runs those misses are most of the time that matching takes.
 #[derive(Clone, Debug, Default)]
-pub struct KeyTable {
+pub struct KeyTable<T = u32> {
     /// A power of two of them, or none.
-    entries: Box<[(u32, u32)]>,
+    entries: Box<[(T, u32)]>,
     len: usize,
 }
 
-#[inline(always)]
-fn half(key: u64) -> u32 {
-    (key >> 32) as u32
-}
-
-impl KeyTable {
+impl<T: Tag> KeyTable<T> {
     pub fn len(&self) -> usize {
         self.len
     }
@@ -36,37 +62,50 @@ impl KeyTable {
     }
 
     #[inline(always)]
-    fn place(&self, key: u64, mut is_it: impl FnMut(u32) -> bool) -> Option<(usize, u32)> {
-        let mut at = self.home(half(key));
+    fn place(&self, half: u32, mut is_it: impl FnMut(T, u32) -> bool) -> Option<(usize, T, u32)> {
+        let mut at = self.home(half);
         loop {
             match *self.entries.get(at)? {
                 (_, NONE) => return None,
-                (other, number) if other == half(key) && is_it(number) => return Some((at, number)),
+                (tag, number) if is_it(tag, number) => return Some((at, tag, number)),
                 _ => at = (at + 1) & (self.entries.len() - 1),
             }
         }
     }
 
     #[inline(always)]
-    pub fn find(&self, key: u64, is_it: impl FnMut(u32) -> bool) -> Option<u32> {
-        self.place(key, is_it).map(|found| found.1)
+    pub fn find(&self, key: u64, mut is_it: impl FnMut(u32) -> bool) -> Option<u32> {
+        self.place(key.half(), |tag, number| tag == T::of(key) && is_it(number)).map(|found| found.2)
+    }
+
+    /// The number that a key most likely has, or one that nothing has. It takes no branch on what it reads.
+    #[inline(always)]
+    pub fn guess(&self, key: u64) -> u32 {
+        let (tag, number) = self.entries.get(self.home(key.half())).copied().unwrap_or_default();
+        std::hint::select_unpredictable(tag == T::of(key), number, NONE)
+    }
+
+    /// The tag of a number. Here and in replacing and removing, the key's high half is enough.
+    #[inline(always)]
+    pub fn tag(&self, key: u64, number: u32) -> Option<T> {
+        self.place(key.half(), |_, other| other == number).map(|found| found.1)
     }
 
     /// Adds a number that is not there.
     #[inline(always)]
     pub fn insert(&mut self, key: u64, number: u32) {
         // While it fits in the cache, space is cheaper than the branches that a second probe mispredicts.
-        let eighths = if self.entries.len() < SMALL { 2 } else { 5 };
+        let eighths = if size_of_val(&*self.entries) < SMALL { 2 } else { 5 };
         if 8 * self.len >= eighths * self.entries.len() {
             self.grow();
         }
         self.len += 1;
-        self.settle((half(key), number));
+        self.settle((T::of(key), number));
     }
 
     #[inline(always)]
-    fn settle(&mut self, entry: (u32, u32)) {
-        let mut at = self.home(entry.0);
+    fn settle(&mut self, entry: (T, u32)) {
+        let mut at = self.home(entry.0.half());
         while self.entries[at].1 != NONE {
             at = (at + 1) & (self.entries.len() - 1);
         }
@@ -75,7 +114,7 @@ impl KeyTable {
 
     #[cold]
     fn grow(&mut self) {
-        let larger = vec![(0, NONE); (2 * self.entries.len()).max(16)].into();
+        let larger = vec![(T::default(), NONE); (2 * self.entries.len()).max(16)].into();
         std::mem::replace(&mut self.entries, larger)
             .iter()
             .filter(|entry| entry.1 != NONE)
@@ -85,14 +124,14 @@ impl KeyTable {
     /// Puts another number in the place of one that is there.
     #[inline]
     pub fn replace(&mut self, key: u64, old: u32, new: u32) {
-        if let Some((at, _)) = self.place(key, |number| number == old) {
+        if let Some((at, ..)) = self.place(key.half(), |_, number| number == old) {
             self.entries[at].1 = new;
         }
     }
 
     #[inline]
     pub fn remove(&mut self, key: u64, number: u32) {
-        let Some((mut gap, _)) = self.place(key, |other| other == number) else { return };
+        let Some((mut gap, ..)) = self.place(key.half(), |_, other| other == number) else { return };
         let (mask, mut at) = (self.entries.len() - 1, gap);
         self.len -= 1;
         // Each later entry of the cluster moves into the gap, unless that would put it before its home.
@@ -102,7 +141,7 @@ impl KeyTable {
             if entry.1 == NONE {
                 break;
             }
-            if at.wrapping_sub(self.home(entry.0)) & mask >= at.wrapping_sub(gap) & mask {
+            if at.wrapping_sub(self.home(entry.0.half())) & mask >= at.wrapping_sub(gap) & mask {
                 (self.entries[gap], gap) = (entry, at);
             }
         }
@@ -117,7 +156,7 @@ mod tests {
     #[test]
     fn finds_exactly_what_is_left_after_removals_from_clusters_that_wrap_round() {
         let key = |number: u32| u64::MAX - (u64::from(number % 7) << 58);
-        let mut table = KeyTable::default();
+        let mut table = <KeyTable>::default();
         (0..200).for_each(|number| table.insert(key(number), number));
         (0..200).filter(|number| number % 3 != 0).for_each(|number| table.remove(key(number), number));
         let left: Vec<u32> = (0..200).filter_map(|number| table.find(key(number), |other| other == number)).collect();

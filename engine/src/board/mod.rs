@@ -1,5 +1,6 @@
 //! The blackboard: values, instances, facts and their indexes. It stores, and wakes nobody.
 
+mod bucket;
 mod facts;
 mod heap;
 mod index;
@@ -7,13 +8,15 @@ mod key_table;
 mod number;
 mod objects;
 mod schema;
+mod store;
 mod word;
 
 use std::sync::Arc;
 
+pub use bucket::{Band, Entry};
 pub use facts::Facts;
 pub use heap::{Heap, Marker, Names, check_size, check_text};
-pub use index::{Band, Domain, Entry, Index, IndexShape};
+pub use index::{Domain, Group, Index, IndexShape};
 use indexmap::IndexSet;
 pub use key_table::KeyTable;
 pub use number::{Number, Sum, modulo};
@@ -22,9 +25,13 @@ use rustc_hash::FxBuildHasher;
 pub use schema::{ARRIVAL, Column, DEPARTURE, EXISTENCE, SHARED_BITS, Schema};
 use smallvec::SmallVec;
 use stagecue_dsl::ir::Signature;
-pub use word::{Word, copy_few, fold_key, mix};
+use store::Store;
+pub use word::{Word, copy_few, few, fold_key, mix};
 
 use crate::Value;
+
+/// The most instances or facts of one kind that are taken to stay in the cache.
+pub const CACHED: usize = 1 << 14;
 
 /// A few values, most often without allocation.
 pub type Words = SmallVec<[Word; 4]>;
@@ -249,35 +256,13 @@ impl Board {
 
     pub fn oldest_first(&self, domain: Domain) -> Vec<u32> {
         let mut members = self.members(domain);
-        members.sort_by_key(|&member| self.age(domain, member));
+        members.sort_by_key(|&member| self.store().age(domain, member));
         members
     }
 
-    /// When a member of a domain was born.
     #[inline(always)]
-    pub fn age(&self, domain: Domain, member: u32) -> u64 {
-        match domain {
-            Domain::Facts(table) => self.born(FactId { table, row: member }),
-            Domain::Instances(_) | Domain::Owners => self.objects.get(member).born,
-        }
-    }
-
-    #[inline(always)]
-    pub fn column(&self, domain: Domain, member: u32, column: Column) -> Word {
-        match domain {
-            Domain::Facts(table) => self.tuple(FactId { table, row: member })[column.slot as usize],
-            Domain::Instances(_) | Domain::Owners => self.objects.read(Word::object(member), column).value,
-        }
-    }
-
-    /// The key that an index with these columns files a member under.
-    #[inline(always)]
-    pub fn key(&self, domain: Domain, member: u32, columns: &[Column]) -> u64 {
-        let mut key = 0;
-        for &column in columns {
-            key = fold_key(key, self.heap.key(self.column(domain, member, column)));
-        }
-        key
+    pub fn store(&self) -> Store<'_> {
+        Store { heap: &self.heap, objects: &self.objects, facts: &self.facts }
     }
 
     /// Brings an index up to date with one member.
@@ -290,14 +275,16 @@ impl Board {
                 return;
             }
         }
-        let IndexShape { domain, ref keys, ranked } = self.indexes[index].shape;
-        let age = self.age(domain, member);
-        let is_known = |&column: &Column| self.column(domain, member, column).is_known();
-        if age == GONE || domain == Domain::Owners && !keys.iter().all(is_known) {
-            return self.indexes[index].remove(member);
+        let (store, index) =
+            (Store { heap: &self.heap, objects: &self.objects, facts: &self.facts }, &mut self.indexes[index]);
+        match store.key_to_file(&index.shape, member) {
+            Some(key) => index.put(
+                key,
+                member,
+                #[inline(always)]
+                |shape, member| store.entry(shape, member),
+            ),
+            None => index.remove(member),
         }
-        let key = self.key(domain, member, keys);
-        let rank = ranked.map_or(0, |column| index::rank(&self.heap, self.column(domain, member, column)));
-        self.indexes[index].put(key, Entry { rank, age, member });
     }
 }

@@ -109,7 +109,7 @@ impl Number {
 }
 
 /// The remainder with the sign of the divisor, which is not zero.
-#[inline]
+#[inline(always)]
 pub fn modulo(dividend: i64, divisor: i64) -> i64 {
     let rest = dividend.wrapping_rem(divisor);
     if rest != 0 && (rest < 0) != (divisor < 0) { rest + divisor } else { rest }

@@ -34,11 +34,14 @@ impl Slot {
 
     /// Takes a value. If it is another than before, that is a change, which gets the clock's next stamp.
     #[inline(always)]
-    pub fn put(&mut self, heap: &super::Heap, value: Word, own: bool, clock: &mut u64) -> bool {
-        let changes = !heap.equal(self.value, value);
-        *clock += u64::from(changes);
-        *self = if changes { Self::new(value, *clock, own) } else { Self::new(self.value, self.stamp(), own) };
-        changes
+    fn put(&mut self, heap: &super::Heap, value: Word, own: bool, clock: &mut u64) -> bool {
+        if heap.equal(self.value, value) {
+            *self = Self::new(self.value, self.stamp(), own);
+            return false;
+        }
+        *clock += 1;
+        *self = Self::new(value, *clock, own);
+        true
     }
 
     pub fn is_own(self) -> bool {
@@ -53,10 +56,12 @@ pub struct Object {
     row: u32,
     /// An instance's age, or [`GONE`]; 0 for anything else.
     pub born: u64,
+    /// No stamp of it is later, so most checks need not look at its slots.
+    changed: u64,
 }
 
 impl Object {
-    const PLAIN: Self = Self { frame: NO_FRAME, row: 0, born: 0 };
+    const PLAIN: Self = Self { frame: NO_FRAME, row: 0, born: 0, changed: 0 };
 
     /// The frame whose layout its slots have.
     #[inline]
@@ -97,7 +102,7 @@ impl Objects {
             let layout = &all.schema.frames[frame as usize];
             let (name, row) = (layout.name, all.slots.len());
             all.slots.resize(row + layout.slots.len(), Slot::EMPTY);
-            all.put(name, Object { frame, row: row as u32, born: 0 });
+            all.put(name, Object { frame, row: row as u32, ..Object::PLAIN });
         }
         all
     }
@@ -137,40 +142,85 @@ impl Objects {
     /// A slot of any value. A column with an offset must be read from an instance of the frame that it was made for.
     #[inline(always)]
     pub fn read(&self, owner: Word, column: Column) -> Slot {
-        match column.offset {
+        match column.offset() {
             Some(offset) => self.slots[self.objects[owner.object_index() as usize].row as usize + usize::from(offset)],
             None => owner.as_object().map_or(Slot::EMPTY, |index| self.find(index, column.slot)),
         }
     }
 
     /// When an instance was born or any of these slots last changed, whichever is later.
-    #[inline(always)]
+    #[inline(never)]
     pub fn stamp(&self, index: u32, columns: &[Column]) -> u64 {
-        let object = &self.objects[index as usize];
-        let mut latest = 0;
-        for column in columns {
-            let slot = match column.offset {
-                Some(offset) => self.slots[object.row as usize + usize::from(offset)],
-                None => self.find(index, column.slot),
-            };
-            latest = slot.stamp_and_own.max(latest);
-        }
-        object.born.max(latest >> 1)
+        self.get(index).born.max(self.latest_write(Word::object(index), columns))
     }
 
-    /// A slot in the row of a live instance, or of the one frame that is given.
+    /// When any of these slots last changed.
     #[inline(always)]
-    pub fn writable(&mut self, owner: Word, column: Column, frame_name: u32) -> Option<&mut Slot> {
+    pub fn latest_write(&self, owner: Word, columns: &[Column]) -> u64 {
+        let mut latest = 0;
+        for &column in columns {
+            latest = self.read(owner, column).stamp().max(latest);
+        }
+        latest
+    }
+
+    /// An instance's age, unless it or one of these slots is newer than a time.
+    #[inline(always)]
+    pub fn age_if_as_at(&self, index: u32, columns: &[Column], time: u64) -> Option<u64> {
+        let object = &self.objects[index as usize];
+        (object.changed <= time || self.stamp(index, columns) <= time).then_some(object.born)
+    }
+
+    /// Reads the first of an object's slots for no reason but to have it in the cache.
+    #[inline(always)]
+    pub fn glance(&self, index: u32) -> u64 {
+        self.slots.get(self.get(index).row as usize).map_or(0, |slot| slot.stamp_and_own)
+    }
+
+    /// Whether none of these slots of any value has changed since a time.
+    #[inline(always)]
+    pub fn is_unwritten(&self, owner: Word, columns: &[Column], since: u64) -> bool {
+        owner.as_object().is_none_or(|index| self.get(index).changed <= since)
+            || self.latest_write(owner, columns) <= since
+    }
+
+    /// Gives a new value to a slot in the row of a live instance, or of the one frame that is given.
+    /// Returns whether that changed it; or None, with nothing done, if there is no such slot or `new` has no value.
+    #[inline(always)]
+    pub fn rewrite(
+        &mut self,
+        (owner, column): (Word, Column),
+        frame_name: u32,
+        (heap, clock): (&super::Heap, &mut u64),
+        new: impl FnOnce(Word) -> Option<Word>,
+    ) -> Option<bool> {
         let index = owner.as_object()?;
-        let object = *self.objects.get(index as usize)?;
+        let object = self.objects.get_mut(index as usize)?;
         if object.instance_of().is_none() && index != frame_name {
             return None;
         }
-        let place = match column.offset {
-            Some(offset) => object.row as usize + usize::from(offset),
-            None => self.place(object, column.slot)?,
-        };
-        self.slots.get_mut(place)
+        let offset = column.offset().or_else(|| self.schema.frames.get(object.frame as usize)?.offset(column.slot))?;
+        let slot = self.slots.get_mut(object.row as usize + usize::from(offset))?;
+        let changes = slot.put(heap, new(slot.value)?, true, clock);
+        if changes {
+            object.changed = *clock;
+        }
+        Some(changes)
+    }
+
+    /// Puts a value in any slot of an instance or a frame, and returns whether that changed it.
+    pub fn put_slot(
+        &mut self,
+        index: u32,
+        column: Column,
+        (value, own): (Word, bool),
+        heap: &super::Heap,
+        clock: &mut u64,
+    ) -> bool {
+        let changes = self.slot_mut(index, column).put(heap, value, own, clock);
+        let object = &mut self.objects[index as usize];
+        object.changed = object.changed.max(*clock);
+        changes
     }
 
     #[inline(always)]
@@ -180,9 +230,17 @@ impl Objects {
 
     #[inline(never)]
     pub fn find(&self, index: u32, slot: u32) -> Slot {
+        self.read_here(Word::object(index), Column::anywhere(slot))
+    }
+
+    /// A slot of any value, by the layout of that value's own frame.
+    #[inline(always)]
+    pub fn read_here(&self, owner: Word, Column { slot, .. }: Column) -> Slot {
+        let Some(index) = owner.as_object() else { return Slot::EMPTY };
         self.place(self.get(index), slot).map_or_else(|| self.extra(index, slot), |place| self.slots[place])
     }
 
+    #[cold]
     #[inline(never)]
     fn extra(&self, index: u32, slot: u32) -> Slot {
         self.extras_of(index).iter().find(|extra| extra.0 == slot).map_or(Slot::EMPTY, |extra| extra.1)
@@ -196,7 +254,7 @@ impl Objects {
     #[inline(always)]
     pub fn slot_mut(&mut self, index: u32, column: Column) -> &mut Slot {
         let object = self.get(index);
-        let fixed = column.offset.map(|offset| object.row as usize + usize::from(offset));
+        let fixed = column.offset().map(|offset| object.row as usize + usize::from(offset));
         match fixed.or_else(|| self.place(object, column.slot)) {
             Some(place) => &mut self.slots[place],
             None => self.extra_mut(index, column.slot),
@@ -236,7 +294,7 @@ impl Objects {
                 None => self.slots.push(slot),
             }
         }
-        self.put(index, Object { frame, row: row as u32, born });
+        self.put(index, Object { frame, row: row as u32, born, changed: now });
         if !self.extras.is_empty() {
             self.extras.remove(&index);
             if let Some(extras) = self.extras.get(&frame_name) {
@@ -248,7 +306,7 @@ impl Objects {
     /// Empties an instance's slots, and returns how many it had.
     pub fn destroy(&mut self, index: u32, now: u64) -> usize {
         let object = &mut self.objects[index as usize];
-        object.born = GONE;
+        (object.born, object.changed) = (GONE, GONE);
         let width = self.schema.frames[object.frame as usize].slots.len();
         let mut empty =
             |slot: &mut Slot| *slot = if slot.value.is_known() { Slot::new(Word::UNKNOWN, now, false) } else { *slot };

@@ -10,18 +10,34 @@ use super::Names;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Column {
     pub slot: u32,
-    pub offset: Option<u16>,
+    offset: u16,
+    shift: u8,
 }
 
+/// No row is this wide.
+const NO_OFFSET: u16 = u16::MAX;
+
 impl Column {
+    #[inline(always)]
+    pub fn new(slot: u32, offset: Option<u16>) -> Self {
+        let shift = if slot < UNSHARED { slot } else { UNSHARED + slot % (62 - UNSHARED) };
+        Self { slot, offset: offset.unwrap_or(NO_OFFSET), shift: shift as u8 }
+    }
+
+    #[inline(always)]
     pub fn anywhere(slot: u32) -> Self {
-        Self { slot, offset: None }
+        Self::new(slot, None)
+    }
+
+    #[inline(always)]
+    pub fn offset(self) -> Option<u16> {
+        (self.offset != NO_OFFSET).then_some(self.offset)
     }
 
     /// Its bit in a mask of changes.
     #[inline(always)]
     pub fn bit(self) -> u64 {
-        1 << if self.slot < UNSHARED { self.slot } else { UNSHARED + self.slot % (62 - UNSHARED) }
+        1 << (self.shift % 64)
     }
 }
 
@@ -140,6 +156,6 @@ impl Schema {
     /// A slot of any instance of the frame, or of a frame below it.
     pub fn column(&self, frame: u32, slot: u32) -> Column {
         let layout = &self.frames[frame as usize];
-        Column { slot, offset: layout.offset(slot).filter(|_| !layout.rearranged) }
+        Column::new(slot, layout.offset(slot).filter(|_| !layout.rearranged))
     }
 }

@@ -1,5 +1,7 @@
 //! A value in eight bytes.
 
+use smallvec::SmallVec;
+
 /// A value, or a handle to one in the [`Heap`](super::Heap).
 ///
 /// Small integers are themselves. Floats are shifted so that the bit patterns of NaN, which no value has, fall on the
@@ -82,6 +84,16 @@ impl Word {
         self.within(-SMALL, SMALL)
     }
 
+    #[inline(always)]
+    pub fn are_small(a: Self, b: Self) -> bool {
+        ((a.0.wrapping_add(SMALL) | b.0.wrapping_add(SMALL)) as u64) < 2 * SMALL as u64
+    }
+
+    #[inline(always)]
+    pub fn are_plain(a: Self, b: Self) -> bool {
+        u64::max(a.0.wrapping_sub(MARKS) as u64, b.0.wrapping_sub(MARKS) as u64) < (SMALL - MARKS) as u64
+    }
+
     /// Whether no other plain word has the same value.
     #[inline]
     pub fn is_plain(self) -> bool {
@@ -151,4 +163,15 @@ pub fn copy_few(to: &mut [Word], from: &[Word]) {
         4 => to[..4].copy_from_slice(from),
         length => to[..length].copy_from_slice(from),
     }
+}
+
+/// A few words as a vector of their own, which is made without a call if they fit in it.
+#[inline(always)]
+pub fn few<const N: usize>(words: &[Word]) -> SmallVec<[Word; N]> {
+    if words.len() > N {
+        return SmallVec::from_slice(words);
+    }
+    let mut inline = [Word::ZERO; N];
+    copy_few(&mut inline, words);
+    SmallVec::from_buf_and_len(inline, words.len())
 }

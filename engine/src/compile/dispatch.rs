@@ -1,7 +1,10 @@
 //! The network's top: which rules' patterns a change can concern, found by hashing their constant tests.
 
+use std::sync::Arc;
+
 use hashbrown::HashTable;
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use stagecue_dsl::ir::Comparison;
 
@@ -13,7 +16,8 @@ use crate::board::{Column, Domain, EXISTENCE, SHARED_BITS, Word, fold_key};
 #[derive(Clone, Debug)]
 pub struct Entrance {
     pub rule: u32,
-    pub item: u32,
+    /// Its place among the rule's stamped generators.
+    pub pattern: u32,
     /// The changes that give its element a new stamp.
     pub mask: u64,
     /// No other change shows in the mask, so the stamp need not be looked at.
@@ -31,31 +35,24 @@ pub struct Gate {
     /// By the key of their constants.
     entrances: HashTable<(u64, Vec<Entrance>)>,
     /// Takes the table's place if there is one key.
-    only: Option<(u64, Vec<Entrance>)>,
+    only: (u64, Vec<Entrance>),
 }
 
 impl Gate {
     #[inline(always)]
     pub fn entrances(&self, key: u64) -> &[Entrance] {
-        match &self.only {
-            Some((only, entrances)) => {
-                if key == *only {
-                    entrances
-                } else {
-                    &[]
-                }
-            }
-            None => self.entrances.find(key, |entry| entry.0 == key).map_or(&[], |entry| &entry.1),
+        if self.entrances.is_empty() {
+            return if key == self.only.0 { &self.only.1 } else { &[] };
         }
+        self.entrances.find(key, |entry| entry.0 == key).map_or(&[], |entry| &entry.1)
     }
 }
 
 #[derive(Debug, Default)]
 pub struct Dispatch {
-    pub gates: Vec<Gate>,
     /// The gates that a frame's instances pass, those of its ancestors included.
-    pub by_frame: Vec<Vec<u32>>,
-    pub by_table: Vec<Vec<u32>>,
+    pub by_frame: Vec<Vec<Arc<Gate>>>,
+    pub by_table: Vec<Vec<Arc<Gate>>>,
     /// By offset: the rules that name the global.
     pub by_global: Vec<Vec<u32>>,
     /// The slots that any pattern watches.
@@ -69,27 +66,22 @@ impl Dispatch {
             by_frame: vec![Vec::new(); frames.len()],
             by_table: vec![Vec::new(); symbols.predicates.len()],
             by_global: vec![Vec::new(); frames[symbols.schema.global as usize].slots.len()],
-            ..Self::default()
+            mask: 0,
         };
-        let mut places = FxHashMap::default();
+        let mut gates = IndexMap::<_, Gate, FxBuildHasher>::default();
         for (index, rule) in (0..).zip(rules) {
             rule.globals.iter().for_each(|&offset| dispatch.by_global[usize::from(offset)].push(index));
-            for &(item, _) in &rule.stamped {
-                let generator = rule.query.generator(item);
+            for (pattern, generator) in (0..).zip(&rule.stamped) {
                 let Source::Stored(domain, watched) = &generator.source else { continue };
                 let (name, constants) = constants(rule, generator);
                 let columns: Vec<_> = constants.iter().map(|constant| constant.0).collect();
-                let place = *places.entry((*domain, name.is_some(), columns.clone())).or_insert_with(|| {
-                    let entrances = HashTable::new();
-                    dispatch.gates.push(Gate {
-                        domain: *domain,
-                        by_name: name.is_some(),
-                        columns,
-                        mask: 0,
-                        entrances,
-                        only: None,
-                    });
-                    dispatch.gates.len() - 1
+                let gate = gates.entry((*domain, name.is_some(), columns.clone())).or_insert_with(|| Gate {
+                    domain: *domain,
+                    by_name: name.is_some(),
+                    columns,
+                    mask: 0,
+                    entrances: HashTable::new(),
+                    only: Default::default(),
                 });
                 let key = constants
                     .iter()
@@ -98,24 +90,24 @@ impl Dispatch {
                     .fold(0, |key, word| fold_key(key, word.bits() as u64));
                 let mask = watched.iter().fold(EXISTENCE, |mask, column| mask | column.bit());
                 let is_exact = mask & SHARED_BITS == 0 && *domain != Domain::Owners;
-                let entry = dispatch.gates[place].entrances.entry(key, |entry| entry.0 == key, |entry| entry.0);
-                entry.or_insert((key, Vec::new())).get_mut().1.push(Entrance { rule: index, item, mask, is_exact });
-                dispatch.gates[place].mask |= mask;
+                let entry = gate.entrances.entry(key, |entry| entry.0 == key, |entry| entry.0);
+                let entrance = Entrance { rule: index, pattern, mask, is_exact };
+                entry.or_insert_with(|| (key, Vec::with_capacity(1))).get_mut().1.push(entrance);
+                gate.mask |= mask;
                 dispatch.mask |= mask;
             }
         }
-        for (index, gate) in (0..).zip(&mut dispatch.gates) {
+        for mut gate in gates.into_values() {
             if gate.entrances.len() == 1 {
-                gate.only = gate.entrances.drain().next();
+                gate.only = gate.entrances.drain().next().unwrap_or_default();
             }
+            let gate = Arc::new(gate);
             match gate.domain {
-                Domain::Facts(table) => dispatch.by_table[table as usize].push(index),
-                Domain::Owners => dispatch.by_frame.iter_mut().for_each(|gates| gates.push(index)),
+                Domain::Facts(table) => dispatch.by_table[table as usize].push(gate),
+                Domain::Owners => dispatch.by_frame.iter_mut().for_each(|gates| gates.push(gate.clone())),
                 Domain::Instances(frame) => {
-                    frames[frame as usize]
-                        .family
-                        .iter()
-                        .for_each(|&frame| dispatch.by_frame[frame as usize].push(index));
+                    let family = &frames[frame as usize].family;
+                    family.iter().for_each(|&frame| dispatch.by_frame[frame as usize].push(gate.clone()));
                 }
             }
         }

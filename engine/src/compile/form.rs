@@ -1,4 +1,6 @@
 //! The compiled forms of values, conditions and directives. Variables have become registers of a stack frame.
+//!
+//! The enums that are matched most have tags of their own, which are quicker to read than those hidden in a niche.
 
 use std::sync::{Arc, OnceLock};
 
@@ -20,7 +22,9 @@ pub enum Expr {
     /// Its offset and its slot.
     Global(u16, u32),
     Large(i64),
-    /// Any slot of any owner, formulas included.
+    /// A slot of whatever is in the register, formulas included.
+    Named(Reg, Column),
+    /// Any slot of any owner.
     Slot(Box<[Expr; 2]>),
     /// The question, and the global that holds its answer.
     Question(usize, Box<Expr>),
@@ -40,11 +44,20 @@ pub enum Expr {
 }
 
 impl Expr {
+    pub fn slot(owner: Self, slot: Self) -> Self {
+        match (&owner, &slot) {
+            (&Self::Reg(reg), Self::Const(name)) if let Some(name) = name.as_object() => {
+                Self::Named(reg, Column::anywhere(name))
+            }
+            _ => Self::Slot(Box::new([owner, slot])),
+        }
+    }
+
     pub fn each(&self, visit: &mut dyn FnMut(&Expr)) {
         visit(self);
         let mut all = |exprs: &[Expr]| exprs.iter().for_each(|expr| expr.each(visit));
         match self {
-            Self::Const(_) | Self::Reg(_) | Self::Field(..) | Self::Global(..) => {}
+            Self::Const(_) | Self::Reg(_) | Self::Field(..) | Self::Named(..) | Self::Global(..) => {}
             Self::Large(_) | Self::Frames(None) | Self::Invalid(_) => {}
             Self::Slot(pair) | Self::Binary(_, pair) => all(&**pair),
             Self::Question(_, inner) | Self::Frames(Some(inner)) => inner.each(visit),
@@ -68,7 +81,9 @@ impl Expr {
         match (self, other) {
             (Self::Const(a), Self::Const(b)) => a == b,
             (Self::Reg(a), Self::Reg(b)) => a == b,
-            (Self::Field(a, first), Self::Field(b, second)) => a == b && first == second,
+            (Self::Field(a, first), Self::Field(b, second)) | (Self::Named(a, first), Self::Named(b, second)) => {
+                a == b && first == second
+            }
             (Self::Global(a, _), Self::Global(b, _)) => a == b,
             (Self::Slot(a), Self::Slot(b)) => a[0].same(&b[0]) && a[1].same(&b[1]),
             _ => false,
@@ -117,6 +132,7 @@ pub struct Item {
 }
 
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub enum ItemKind {
     Compare(Expr, Comparison, Expr),
     /// Like equality, but it holds of two unknown values. If exact, it tells `1` from `1.0`.
@@ -133,6 +149,8 @@ pub enum ItemKind {
 /// An item with any number of candidates.
 #[derive(Clone, Debug)]
 pub struct Generator {
+    /// Its own place among the query's items.
+    pub item: u32,
     pub source: Source,
     /// Takes the candidate: an object, an item, or the row of a fact or of a cell.
     pub element: Reg,
@@ -140,10 +158,11 @@ pub struct Generator {
     pub columns: Reg,
     pub width: u32,
     /// Its place in [`Query::order`] and the register there, unless it never has more than one candidate.
-    pub order: Option<(usize, Reg)>,
+    pub order: Option<(u32, Reg)>,
 }
 
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub enum Source {
     /// With the slots that the query reads from its element.
     Stored(Domain, Vec<Column>),
@@ -162,6 +181,7 @@ pub struct Site {
 }
 
 #[derive(Debug)]
+#[repr(u8)]
 pub enum SiteKind {
     /// One row, without outputs, while the call has an answer, or while it has none.
     Holds(bool),
@@ -181,6 +201,7 @@ pub struct Call {
 }
 
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub enum Target {
     Inner(Arc<Routine>),
     /// A relation, and which of its arguments are inputs.
@@ -197,6 +218,7 @@ pub struct Routine {
 }
 
 #[derive(Debug)]
+#[repr(u8)]
 pub enum Body {
     /// The distinct results of the branches in turn. If `tabled`, some branch is recursive.
     Answers {
@@ -234,6 +256,7 @@ pub struct Statement {
 }
 
 #[derive(Debug)]
+#[repr(u8)]
 pub enum StatementKind {
     /// Fails on an unknown value.
     Let(Reg, Expr),
@@ -280,6 +303,7 @@ pub enum StatementKind {
 }
 
 #[derive(Debug)]
+#[repr(u8)]
 pub enum SlotName {
     Fixed(Column),
     Computed(Box<Expr>),

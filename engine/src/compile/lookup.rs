@@ -4,8 +4,8 @@ use stagecue_dsl::ir::Comparison;
 
 use super::Symbols;
 use super::form::{Body, Expr, ItemKind, Routine};
-use super::plan::Access;
-use crate::board::{Domain, IndexShape, Word};
+use super::plan::{Access, Choice, Step};
+use crate::board::{IndexShape, Word};
 
 /// One look in an index or a table, which answers such a condition without a frame or a search.
 #[derive(Debug)]
@@ -35,21 +35,17 @@ impl Routine {
     fn as_lookup(&self, symbols: &Symbols) -> Option<Lookup> {
         let Body::Answers { branches, width: 0, .. } = &self.body else { return None };
         let [branch] = &branches[..] else { return None };
-        let (pattern, tests) = branch.query.items.split_first()?;
+        let (_, tests) = branch.query.items.split_first()?;
         let root = branch.query.root(symbols);
-        let (place, key) =
-            match (root.steps.first().or(root.choices.first()).filter(|step| step.item == 0)?, &pattern.kind) {
-                (step, ItemKind::Generate(generator)) => match (&step.access, &generator.source) {
-                    (Access::Tuple(values), super::form::Source::Stored(Domain::Facts(table), _)) => {
-                        (Place::Table(*table), values)
-                    }
-                    (Access::Index(probe), _) if probe.bounds.is_empty() => {
-                        (Place::Index(probe.number, probe.shape.clone()), &probe.keys)
-                    }
-                    _ => return None,
-                },
-                _ => return None,
-            };
+        let (place, key) = match (&root.steps[..], &root.choices[..]) {
+            ([Step { item: 0, access: Access::Tuple(_, table, values), .. }, ..], _) => (Place::Table(*table), values),
+            ([], [Choice { generator, probe: Some(probe), .. }, ..])
+                if generator.item == 0 && probe.bounds.is_empty() =>
+            {
+                (Place::Index(probe.number, probe.shape.clone()), &probe.keys)
+            }
+            _ => return None,
+        };
         let part = |expr: &Expr| match *expr {
             Expr::Const(value) => Some(KeyPart::Const(value)),
             Expr::Reg(reg) => self.inputs.iter().position(|&input| input == reg).map(KeyPart::Input),

@@ -15,7 +15,7 @@ mod value;
 use std::sync::OnceLock;
 
 use dispatch::Dispatch;
-pub use dispatch::Gate;
+pub use dispatch::{Entrance, Gate};
 use form::{Call, Routine, Script, Target};
 pub use rule::{Rank, Rule, Score, rank};
 use rustc_hash::FxHashMap;
@@ -75,7 +75,10 @@ pub struct Ruleset {
     pub prefer_newest: bool,
     pub reordering: Option<ir::Reordering>,
     pub initiate: Option<Script>,
+    /// Its bit follows those of the rules.
     pub terminate: Option<u32>,
+    /// The most registers that any of its rules needs.
+    pub size: u32,
     pub on_misfire: Option<Script>,
 }
 
@@ -233,8 +236,7 @@ impl Ruleset {
         }
         let computed = order.iter().take_while(|rule| is_presorted && bound(rule).is_none()).count();
         let first_bit = *bits;
-        *bits += order.len().next_multiple_of(64);
-        (first_bit as u32..).zip(&order).for_each(|(bit, &rule)| rules[rule as usize].bits.push(bit));
+        *bits += (order.len() + 1).next_multiple_of(64);
 
         let terminate = ruleset.terminate.as_ref().map(|body| {
             let test = ir::Rule {
@@ -250,6 +252,9 @@ impl Ruleset {
             rules.push(Rule::compile(symbols, &format!("terminate when of {name}").into(), &test));
             rules.len() as u32 - 1
         });
+        let asked = || order.iter().copied().chain(terminate).map(|rule| rule as usize);
+        (first_bit as u32..).zip(asked()).for_each(|(bit, rule)| rules[rule].bits.push(bit));
+        let size = asked().map(|rule| rules[rule].size).max().unwrap_or(0);
         let script = |body: &Option<ir::Body>| {
             body.as_ref().map(|body| routine::script(symbols, None, &body.variables, &body.goals))
         };
@@ -267,6 +272,7 @@ impl Ruleset {
             reordering: ruleset.reordering,
             initiate: script(&ruleset.initiate),
             terminate,
+            size,
             on_misfire: script(&ruleset.on_misfire),
         }
     }

@@ -2,14 +2,14 @@
 //!
 //! A plan knows nothing of the data. Where it offers a choice, the search decides by the sizes that it finds.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use stagecue_dsl::ir::Comparison;
 
 use super::Symbols;
-use super::form::{Expr, Generator, Item, ItemKind, Pattern, Query, Reg, SiteKind, Source};
+use super::form::{Expr, Generator, Item, ItemKind, Pattern, Query, Reg, Site, SiteKind, Source};
 use crate::board::{Column, Domain, IndexShape};
 
 /// How many generators a node offers besides the next in reading order.
@@ -32,9 +32,9 @@ pub struct Plans {
 pub struct Node {
     pub steps: Box<[Step]>,
     /// The first is the next generator in reading order, which keeps matches in firing order.
-    pub choices: Box<[Step]>,
+    pub choices: Box<[Choice]>,
     /// How many of the first steps only test what an exact key has ensured.
-    pub implied: usize,
+    implied: usize,
     /// The first choice is a cross product, and another is a join.
     pub is_clumsy: bool,
     /// The items that ran before this node, and the first that is no part of the plan.
@@ -42,27 +42,40 @@ pub struct Node {
     end: usize,
 }
 
+/// An item that has at most one outcome.
 #[derive(Debug)]
 pub struct Step {
     pub item: u32,
     pub access: Access,
     /// The tests that its access makes needless.
     settles: Box<[u32]>,
-    next: OnceLock<Box<Node>>,
     guard: OnceLock<Box<Node>>,
 }
 
+/// How a step runs. The common ones hold copies of their items, which saves looking those up.
 #[derive(Debug)]
+#[repr(u8)]
 pub enum Access {
-    /// A copy of the commonest item, which saves looking it up.
-    Compare(Box<(Expr, Comparison, Expr)>),
-    /// The item computes its own result.
-    Direct,
+    Compare(Comparison, Expr, Expr),
+    Bind(Reg, Expr),
     /// The element is this value.
-    Identity(Expr),
+    Identity(Box<Generator>, Expr),
     /// The fact is this tuple.
-    Tuple(Box<[Expr]>),
-    Index(Box<Probe>),
+    Tuple(Box<Generator>, u32, Box<[Expr]>),
+    /// The cell has at most one row.
+    Row(Box<Generator>, Arc<Site>),
+    /// Any other item.
+    Direct,
+}
+
+/// A generator that could run next.
+#[derive(Debug)]
+pub struct Choice {
+    pub generator: Generator,
+    /// Without one, its candidates are computed.
+    pub probe: Option<Probe>,
+    next: OnceLock<Box<Node>>,
+    guard: OnceLock<Box<Node>>,
 }
 
 #[derive(Debug)]
@@ -230,32 +243,43 @@ impl Query {
 }
 
 impl Node {
-    /// The state of planning just before a step or a choice of this node.
-    fn before<'a>(&self, step: &Step, query: &'a Query, symbols: &'a Symbols) -> Planner<'a> {
+    /// The steps that are left for a member of the group that led here.
+    #[inline(always)]
+    pub fn steps_after(&self, is_exact: bool) -> &[Step] {
+        &self.steps[if is_exact { self.implied } else { 0 }..]
+    }
+
+    /// The state of planning just before one of this node's steps or choices.
+    fn before<'a>(&self, item: u32, query: &'a Query, symbols: &'a Symbols) -> Planner<'a> {
         let mut planner = Planner::new(query, symbols, self.done.to_vec(), self.end);
-        self.steps.iter().take_while(|earlier| earlier.item != step.item).for_each(|earlier| planner.run_step(earlier));
+        self.steps.iter().take_while(|earlier| earlier.item != item).for_each(|earlier| planner.run_step(earlier));
         planner
     }
 
     #[inline(always)]
-    pub fn after<'n>(&self, choice: &'n Step, query: &Query, symbols: &Symbols) -> &'n Node {
+    pub fn after<'n>(&self, choice: &'n Choice, query: &Query, symbols: &Symbols) -> &'n Node {
+        choice.next.get().map_or_else(|| self.plan_after(choice, query, symbols), |next| next)
+    }
+
+    #[cold]
+
+    fn plan_after<'n>(&self, choice: &'n Choice, query: &Query, symbols: &Symbols) -> &'n Node {
         choice.next.get_or_init(|| {
-            let mut planner = self.before(choice, query, symbols);
-            planner.run(choice.item);
-            let key = match &choice.access {
-                Access::Index(probe) if probe.keys.len() == 1 => {
-                    Some((query.term_of(choice.item, probe.shape.keys[0]), &probe.keys[0]))
-                }
-                _ => None,
-            };
-            let implied = planner.equalities(key.into_iter());
+            let item = choice.generator.item;
+            let mut planner = self.before(item, query, symbols);
+            planner.run(item);
+            let probe = choice.probe.iter().filter(|probe| probe.keys.len() == 1);
+            let implied =
+                planner.equalities(probe.map(|probe| (query.term_of(item, probe.shape.keys[0]), &probe.keys[0])));
             planner.plan_after(&implied)
         })
     }
 
-    /// Finishes the items to the left of a step that has raised an error, since only then does the error count.
-    pub fn guard<'n>(&self, step: &'n Step, query: &Query, symbols: &Symbols) -> &'n Node {
-        step.guard.get_or_init(|| Planner { end: step.item as usize, ..self.before(step, query, symbols) }.plan())
+    /// Finishes the items to the left of one that has raised an error, since only then does the error count.
+    pub fn guard(&self, item: u32, query: &Query, symbols: &Symbols) -> &Node {
+        let step = self.steps.iter().find(|step| step.item == item);
+        let guard = step.map_or_else(|| &self.choices[0].guard, |step| &step.guard);
+        guard.get_or_init(|| Planner { end: item as usize, ..self.before(item, query, symbols) }.plan())
     }
 }
 
@@ -300,26 +324,33 @@ impl<'a> Planner<'a> {
     }
 
     fn step(&self, item: u32, access: Access) -> Step {
-        let generator = || self.query.generator(item);
         let settles = match &access {
             // Any value has slots, so an owner may be unknown, which no `is` holds of.
-            Access::Identity(value) if !matches!(generator().source, Source::Stored(Domain::Owners, _)) => {
-                self.equalities([((generator().element, None), value)].into_iter())
+            Access::Identity(generator, value) if !matches!(generator.source, Source::Stored(Domain::Owners, _)) => {
+                self.equalities([((generator.element, None), value)].into_iter())
             }
-            Access::Identity(value) => {
+            Access::Identity(_, value) => {
                 let tie = matches!(&self.query.items[item as usize + 1].kind, ItemKind::Same(_, owner, _) if owner.same(value));
                 tie.then_some(item + 1).into_iter().collect()
             }
-            Access::Tuple(values) => self.equalities((generator().columns..).map(|reg| (reg, None)).zip(values)),
+            Access::Tuple(generator, _, values) => {
+                self.equalities((generator.columns..).map(|reg| (reg, None)).zip(values))
+            }
             _ => Box::default(),
         };
         let access = match &self.query.items[item as usize].kind {
-            ItemKind::Compare(left, comparison, right) => {
-                Access::Compare(Box::new((left.clone(), *comparison, right.clone())))
+            ItemKind::Compare(left, comparison, right) => Access::Compare(*comparison, left.clone(), right.clone()),
+            ItemKind::Match(value, Pattern::Bind(reg)) => Access::Bind(*reg, value.clone()),
+            ItemKind::Generate(generator @ Generator { source: Source::Cell(site), .. }) => {
+                Access::Row(generator.clone().into(), site.clone())
             }
             _ => access,
         };
-        Step { item, access, settles, next: OnceLock::new(), guard: OnceLock::new() }
+        Step { item, access, settles, guard: OnceLock::new() }
+    }
+
+    fn choice(&self, item: u32, probe: Option<Probe>) -> Choice {
+        Choice { generator: self.query.generator(item).clone(), probe, next: OnceLock::new(), guard: OnceLock::new() }
     }
 
     fn take(&mut self, item: u32, access: Access, steps: &mut Vec<Step>) {
@@ -356,19 +387,18 @@ impl<'a> Planner<'a> {
         }
 
         let mut left = self.left();
-        let first = left.next().map(|item| self.step(item, self.probe(item).map_or(Access::Direct, Access::Index)));
+        let first = left.next().map(|item| self.choice(item, self.probe(item)));
         // The same bucket again is no alternative.
         let is_first = |other: &Probe| {
-            matches!(&first, Some(Step { access: Access::Index(probe), .. })
+            matches!(&first, Some(Choice { probe: Some(probe), .. })
             if probe.number == other.number && probe.keys.iter().zip(&other.keys).all(|(a, b)| a.same(b)))
         };
         let others = left
             .filter(|_| !strict)
             .filter_map(|item| Some((item, self.probe(item).filter(|probe| !is_first(probe))?)));
-        let others: Vec<_> =
-            others.take(ALTERNATIVES).map(|(item, probe)| self.step(item, Access::Index(probe))).collect();
-        let choices: Box<[Step]> = first.into_iter().chain(others).collect();
-        let joins = |choice: &Step| !matches!(&choice.access, Access::Index(probe) if !probe.joins);
+        let others: Vec<_> = others.take(ALTERNATIVES).map(|(item, probe)| self.choice(item, Some(probe))).collect();
+        let choices: Box<[Choice]> = first.into_iter().chain(others).collect();
+        let joins = |choice: &Choice| choice.probe.as_ref().is_none_or(|probe| probe.joins);
         let is_clumsy = choices.first().is_some_and(|first| !joins(first)) && choices.iter().any(joins);
         Box::new(Node { steps: steps.into(), choices, implied: implied.len(), is_clumsy, done: before.into(), end })
     }
@@ -400,25 +430,25 @@ impl<'a> Planner<'a> {
         };
         let value = |reg| self.value_of((reg, None)).map(|value| value.0.clone());
         match &generator.source {
-            Source::Stored(Domain::Facts(_), _) => (generator.columns..generator.columns + generator.width)
+            &Source::Stored(Domain::Facts(table), _) => (generator.columns..generator.columns + generator.width)
                 .map(value)
                 .collect::<Option<_>>()
-                .map(Access::Tuple),
-            Source::Stored(..) => {
-                value(generator.element).map(Access::Identity).or_else(|| self.given_owner(generator))
-            }
+                .map(|values| Access::Tuple(generator.clone().into(), table, values)),
+            Source::Stored(..) => value(generator.element)
+                .or_else(|| self.given_owner(generator))
+                .map(|value| Access::Identity(generator.clone().into(), value)),
             Source::Cell(site) if !site.kind.has_many_rows() => self.is_ready(&item.needs).then_some(Access::Direct),
             _ => None,
         }
     }
 
     /// Links stop at the first observable item, but an owner or a known instance is tied to its value all the same.
-    fn given_owner(&self, generator: &Generator) -> Option<Access> {
+    fn given_owner(&self, generator: &Generator) -> Option<Expr> {
         let next = self.query.setter(generator.element).filter(|_| generator.order.is_none())? as usize + 1;
         let (ItemKind::Same(_, value, _) | ItemKind::Compare(_, _, value)) = &self.query.items[next].kind else {
             return None;
         };
-        self.is_ready(&operand(self.query, value).1).then(|| Access::Identity(value.clone()))
+        self.is_ready(&operand(self.query, value).1).then(|| value.clone())
     }
 
     /// Something that can be read now and must equal the term: a constant if there is one, else a plain read.
@@ -429,7 +459,7 @@ impl<'a> Planner<'a> {
     }
 
     /// The best index for a stored generator.
-    fn probe(&self, item: u32) -> Option<Box<Probe>> {
+    fn probe(&self, item: u32) -> Option<Probe> {
         let ItemKind::Generate(generator @ Generator { source: Source::Stored(domain, watched), .. }) =
             &self.query.items[item as usize].kind
         else {
@@ -479,13 +509,13 @@ impl<'a> Planner<'a> {
         let (ranked, bounds) = ranked.max_by_key(|(_, bounds)| worth(bounds)).unzip();
 
         let shape = IndexShape { domain: *domain, keys: keyed.iter().map(|(column, _)| *column).collect(), ranked };
-        Some(Box::new(Probe {
+        Some(Probe {
             number: self.symbols.index_number(&shape),
 
             shape,
             joins: keyed.iter().any(|(_, value)| !matches!(value.0, Expr::Const(_))),
             keys: keyed.into_iter().map(|(_, value)| value.0.clone()).collect(),
             bounds: bounds.unwrap_or_default(),
-        }))
+        })
     }
 }

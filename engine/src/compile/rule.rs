@@ -32,8 +32,8 @@ pub struct Rule {
     pub size: u32,
     /// The registers that a queued match keeps.
     pub saved: Vec<Reg>,
-    /// The items whose elements have stamps, each with the place of its element in `saved`.
-    pub stamped: Vec<(u32, usize)>,
+    /// The generators whose elements have stamps. Those elements stand first in `saved`.
+    pub stamped: Box<[Generator]>,
     pub has_cells: bool,
     /// The registers of a queued match's order, and then the saved ones.
     pub recorded: Box<[Reg]>,
@@ -95,7 +95,7 @@ impl Rule {
             size: compiler.scope().size,
             query,
             saved: Vec::new(),
-            stamped: Vec::new(),
+            stamped: Box::default(),
             has_cells: false,
             recorded: Box::default(),
             score_words: if matches!(score, Score::Computed(_)) { 2 } else { 0 },
@@ -130,10 +130,14 @@ impl Rule {
     }
 
     fn lay_out_matches(&mut self) {
-        for (index, item) in (0..).zip(&self.query.items) {
-            let ItemKind::Generate(Generator { source, element, columns, width, order }) = &item.kind else { continue };
+        let mut stamped = Vec::new();
+        for item in &self.query.items {
+            let ItemKind::Generate(generator @ Generator { source, element, columns, width, order, .. }) = &item.kind
+            else {
+                continue;
+            };
             if matches!(source, Source::Stored(..) | Source::Cell(_)) {
-                self.stamped.push((index, self.saved.len()));
+                stamped.push(generator.clone());
                 self.saved.push(*element);
             }
             match source {
@@ -147,6 +151,7 @@ impl Rule {
             }
             self.has_cells |= matches!(source, Source::Cell(_));
         }
+        self.stamped = stamped.into();
         let items = self.query.items.iter().filter_map(|item| match &item.kind {
             ItemKind::Generate(Generator { source: Source::Items(_), element, .. }) => Some(element),
             _ => None,

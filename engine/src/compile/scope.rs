@@ -88,7 +88,7 @@ impl Query {
 
     pub fn needs_of(&self, expr: &Expr, needs: &mut SmallVec<[u32; 4]>) {
         expr.each(&mut |part| {
-            if let Expr::Reg(reg) | Expr::Field(reg, _) = part {
+            if let Expr::Reg(reg) | Expr::Field(reg, _) | Expr::Named(reg, _) = part {
                 needs.extend(self.setter(*reg).filter(|setter| !needs.contains(setter)));
             }
         });
@@ -197,10 +197,17 @@ impl<'a> Compiler<'a> {
         let scope = &mut self.scopes[level];
         let element = scope.registers(1 + width + order);
         let (columns, first_word) = (element + 1, element + 1 + width as u32);
-        let place = (order > 0).then_some((scope.draft.order.len(), first_word));
+        let place = (order > 0).then_some((scope.draft.order.len() as u32, first_word));
         scope.draft.order.extend(first_word..first_word + order as u32);
         let observable = self.observable && !matches!(source, Source::Stored(..));
-        let generator = Generator { source, element, columns, width: width as u32, order: place };
+        let generator = Generator {
+            item: scope.draft.items.len() as u32,
+            source,
+            element,
+            columns,
+            width: width as u32,
+            order: place,
+        };
         scope.draft.push(ItemKind::Generate(generator), self.span, observable);
         (element, columns)
     }

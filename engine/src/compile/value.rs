@@ -162,7 +162,7 @@ impl Compiler<'_> {
         }
         let (owner, slot) = (self.expr_at(level, owner), self.expr_at(level, slot));
         if !matches!(self.scopes[level].role, Role::Network { .. }) {
-            return Expr::Slot(Box::new([owner, slot]));
+            return Expr::slot(owner, slot);
         }
         if let Some(slot) = stored {
             let reg = self.owner_pattern(level, owner);
@@ -173,7 +173,8 @@ impl Compiler<'_> {
             return Expr::Reg(*reg);
         }
         let call = self.inner(|this| {
-            let value = Expr::Slot(Box::new([owner, slot].map(|input| this.capture(input, level, level + 1))));
+            let [owner, slot] = [owner, slot].map(|input| this.capture(input, level, level + 1));
+            let value = Expr::slot(owner, slot);
             Body::Cases(vec![Case { guard: this.branch(Vec::new()), value, span: None }])
         });
         let reg = self.value_cell(call).unwrap_or_default();

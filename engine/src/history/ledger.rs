@@ -12,7 +12,7 @@ use crate::board::{EXISTENCE, KeyTable, Marker, Word, Words};
 use crate::compile::Code;
 use crate::compile::form::Source;
 use crate::error::Fallible;
-use crate::network::{Order, Read, Subject, Watch, Watcher};
+use crate::network::{Front, Order, Read, Subject, Watch, Watcher};
 use crate::run::{Search, Sink};
 
 #[derive(Clone)]
@@ -77,12 +77,10 @@ impl Session {
         let entry = &self.journal.ledger.entries[id as usize];
         let (rule, saved, start) =
             (&code.rules[entry.rule as usize], entry.saved.clone(), self.network.watchers.reads.len());
-        for &(item, place) in &rule.stamped {
-            match rule.query.generator(item) {
-                generator if matches!(generator.source, Source::Stored(..)) => {
-                    self.read_element(generator, saved[place])
-                }
-                _ => self.network.watchers.reads.push(Read::new(Subject::row(saved[place].bits() as u32), EXISTENCE)),
+        for (generator, element) in rule.stamped.iter().zip(saved) {
+            match generator.source {
+                Source::Stored(..) => self.read_element(generator, element),
+                _ => self.network.watchers.reads.push(Read::new(Subject::row(element.bits() as u32), EXISTENCE)),
             }
         }
         let globals = &code.symbols.schema.frames[code.symbols.schema.global as usize].slots;
@@ -217,9 +215,11 @@ impl Session {
     fn drain(&mut self, code: &Code, index: u32) -> Fallible<Vec<Match>> {
         let (rule, mut matches) = (&code.rules[index as usize], Vec::new());
         self.flush(code);
-        while self.best(code, index, Order::default())?.is_some() {
+        while let front = self.queued_front(code, index, Order::default())?
+            && front != Front::NONE
+        {
             let things = self.in_frame(rule.size, |this| {
-                this.take_best(code, index);
+                this.take(code, rule, index, front);
                 this.things(rule)
             });
             matches.push(self.match_of(code, index, &things));

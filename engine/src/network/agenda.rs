@@ -3,6 +3,7 @@
 use std::collections::BinaryHeap;
 
 use super::cursor::{Cursor, Seed};
+use super::foresight::FORESIGHT;
 use super::queue::Queue;
 use super::watchers::Watch;
 use crate::Session;
@@ -14,6 +15,19 @@ use crate::run::Window;
 /// The fewest seeds, cursors and matches that are worth looking through for void ones.
 pub const LEAST_BACKLOG: usize = 64;
 
+const AWAKE: u32 = u32::MAX;
+const SEVERAL: u32 = u32::MAX - 1;
+
+/// Where a rule's next match is. As wide as a fault, so that a result is returned in registers.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Front(u64);
+
+impl Front {
+    pub const NONE: Self = Self(u64::MAX);
+    /// In the present frame. Otherwise it is the record at the front of the queue.
+    const HELD: Self = Self(u64::MAX - 1);
+}
+
 /// How a ruleset wants a rule's matches ordered.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Order {
@@ -22,10 +36,10 @@ pub struct Order {
 }
 
 /// Every match that holds and has not fired is in the queue, ahead of a cursor, or to be found from a seed.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct RuleState {
-    /// It may have a match, and every ruleset that it is in knows so.
-    pub is_awake: bool,
+    /// Which of its bits is clear, as one ruleset has found that it has no match; or [`AWAKE`], or [`SEVERAL`].
+    asleep: u32,
     /// All its matches are still to be found: it has never been searched, or a global that it names has changed.
     pub is_fresh: bool,
     pub reset_at: u64,
@@ -49,13 +63,30 @@ pub struct RuleState {
 
 impl RuleState {
     pub fn new(rule: &Rule) -> Self {
-        let queue = Queue::new(rule.score_words + rule.query.order.len(), rule.saved.len());
-        Self { is_awake: true, is_fresh: true, queue, ..Self::default() }
+        Self {
+            asleep: AWAKE,
+            is_fresh: true,
+            reset_at: 0,
+            has_slept: false,
+            horizon: 0,
+            order: Order::default(),
+            seeds: Vec::new(),
+            cursors: BinaryHeap::new(),
+            queue: Queue::new(rule),
+            unranked: Vec::new(),
+            tidy_seeds_at: LEAST_BACKLOG,
+            tidy_queue_at: 0,
+            cells: KeyTable::default(),
+            stale: Vec::new(),
+            effort: 0,
+            sweep_at: 0,
+        }
     }
 
     #[cold]
     fn shrink(&mut self) {
-        self.cursors = BinaryHeap::new();
+        self.has_slept = true;
+        self.cursors.shrink_to_fit();
         self.queue.shrink();
     }
 
@@ -69,35 +100,38 @@ impl RuleState {
 impl Session {
     #[inline(always)]
     pub(super) fn wake(&mut self, code: &Code, rule: u32) {
-        if !std::mem::replace(&mut self.network.rules[rule as usize].is_awake, true) {
-            for &bit in &code.rules[rule as usize].bits {
-                self.network.awake.insert(bit as usize);
-            }
+        match std::mem::replace(&mut self.network.rules[rule as usize].asleep, AWAKE) {
+            AWAKE => {}
+            SEVERAL => self.wake_everywhere(code, rule),
+            bit => self.network.awake.insert(bit as usize),
         }
     }
 
+    #[inline(never)]
+    fn wake_everywhere(&mut self, code: &Code, rule: u32) {
+        code.rules[rule as usize].bits.iter().for_each(|&bit| self.network.awake.insert(bit as usize));
+    }
+
+    /// Has the ruleset that this bit belongs to pass over a rule, until something wakes it.
     #[inline(always)]
-    fn sleep(&mut self, rule: &Rule, index: u32) {
+    pub(crate) fn sleep(&mut self, index: u32, bit: usize) {
         let state = &mut self.network.rules[index as usize];
-        state.is_awake = false;
+        state.asleep = if state.asleep == AWAKE || state.asleep == bit as u32 { bit as u32 } else { SEVERAL };
         // Among thousands of rules, most are searched once and then seldom have a match.
-        if !std::mem::replace(&mut state.has_slept, true) {
+        if !state.has_slept {
             state.shrink();
         }
-        for &bit in &rule.bits {
-            self.network.awake.remove(bit as usize);
-        }
+        self.network.awake.remove(bit);
     }
 
     /// Spares a rule that has just fired from being asked again, if nothing could give it a match.
     #[inline(always)]
-    pub(crate) fn rest(&mut self, code: &Code, index: u32) {
-        self.flush(code);
+    pub(crate) fn rest(&mut self, index: u32, bit: usize) {
         let state = &self.network.rules[index as usize];
         let is_idle =
             state.seeds.is_empty() && state.queue.len() == 0 && state.cursors.is_empty() && state.stale.is_empty();
         if is_idle && !state.is_fresh && state.unranked.is_empty() {
-            self.sleep(&code.rules[index as usize], index);
+            self.sleep(index, bit);
         }
     }
 
@@ -118,11 +152,15 @@ impl Session {
     #[inline(always)]
     pub(super) fn sow(&mut self, code: &Code, rule: u32, seed: Seed) {
         let state = &mut self.network.rules[rule as usize];
+        if state.is_fresh {
+            return;
+        }
         state.seeds.push(seed);
-        if state.seeds.len() > state.tidy_seeds_at + LEAST_BACKLOG {
+        let is_untidy = state.seeds.len() > state.tidy_seeds_at;
+        self.wake(code, rule);
+        if is_untidy {
             self.tidy_seeds(code, rule);
         }
-        self.wake(code, rule);
     }
 
     #[cold]
@@ -130,15 +168,14 @@ impl Session {
         let mut seeds = std::mem::take(&mut self.network.rules[rule as usize].seeds);
         seeds.retain(|seed| self.is_live(&code.rules[rule as usize], seed));
         let state = &mut self.network.rules[rule as usize];
-        (state.tidy_seeds_at, state.seeds) = (4 * seeds.len(), seeds);
+        (state.tidy_seeds_at, state.seeds) = (4 * seeds.len() + LEAST_BACKLOG, seeds);
     }
 
     /// Whether the elements of a match are as they were when it was found.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn stands(&self, rule: &Rule, saved: &[Word], found_at: u64) -> bool {
         let mut elements = rule.stamped.iter().zip(saved);
-        found_at > 0
-            && elements.all(|(&(item, _), &element)| self.is_unchanged(rule.query.generator(item), element, found_at))
+        found_at > 0 && elements.all(|(generator, &element)| self.is_unchanged(generator, element, found_at))
     }
 
     #[inline(always)]
@@ -148,26 +185,33 @@ impl Session {
         found_at == self.board.clock || self.stands(rule, queue.saved(record), found_at)
     }
 
-    /// The score of a rule's next match, which is then at the front of its queue.
+    /// The score of a rule's next match, which is at the front of its queue.
     #[inline(always)]
-    pub(crate) fn best(&mut self, code: &Code, index: u32, order: Order) -> Fallible<Option<Rank>> {
-        let rule = &code.rules[index as usize];
-        let Some(front) = self.in_frame(rule.size, |this| this.front(code, rule, index, order))? else {
-            return Ok(None);
-        };
-        Ok(rule.fixed_score(order.by_score).or_else(|| {
-            let key = self.network.rules[index as usize].queue.key(front);
-            Some([key[0].bits(), key[1].bits()])
-        }))
+    pub(crate) fn score(&self, rule: &Rule, index: u32, order: Order, Front(record): Front) -> Rank {
+        rule.fixed_score(order.by_score).unwrap_or_else(|| {
+            let key = self.network.rules[index as usize].queue.key(record as u32);
+            [key[0].bits(), key[1].bits()]
+        })
     }
 
-    #[inline(never)]
-    fn front(&mut self, code: &Code, rule: &Rule, index: u32, order: Order) -> Fallible<Option<u32>> {
+    /// Finds a rule's next match, in a frame that has room for the rule. Only if it `is_due` to be taken before
+    /// anything else happens may it be held in that frame.
+    #[inline(always)]
+    pub(crate) fn front(
+        &mut self,
+        code: &Code,
+        rule: &Rule,
+        index: u32,
+        order: Order,
+        is_due: bool,
+    ) -> Fallible<Front> {
         let state = &self.network.rules[index as usize];
         if state.is_fresh || state.order != order {
             self.prepare(code, rule, index, order)?;
         }
-        self.catch_up(code, rule, index)?;
+        if self.catch_up(code, rule, index, is_due && !rule.is_volatile && self.journal.ledger.is_empty())? {
+            return Ok(Front::HELD);
+        }
         loop {
             if rule.is_volatile && !self.network.rules[index as usize].unranked.is_empty() {
                 self.rerank(code, rule, index)?;
@@ -182,18 +226,22 @@ impl Session {
                 self.resume_first(code, rule, index)?;
                 continue;
             }
-            let Some(front) = front else {
-                self.sleep(rule, index);
-                return Ok(None);
-            };
+            let Some(front) = front else { return Ok(Front::NONE) };
             if self.is_current(rule, index, front)
                 && (self.journal.ledger.is_empty() || !self.has_fired(code, index, front))
             {
-                return Ok(Some(front));
+                return Ok(Front(front.into()));
             }
             self.network.rules[index as usize].queue.pop(front);
             self.discard(rule, index, front);
         }
+    }
+
+    /// Finds a rule's next match, and leaves it queued.
+    #[inline(never)]
+    pub(crate) fn queued_front(&mut self, code: &Code, index: u32, order: Order) -> Fallible<Front> {
+        let rule = &code.rules[index as usize];
+        self.in_frame(rule.size, |this| this.front(code, rule, index, order, false))
     }
 
     #[inline(never)]
@@ -227,20 +275,23 @@ impl Session {
         if self.network.rules[index as usize].order == order { Ok(()) } else { self.reorient(code, rule, index, order) }
     }
 
-    /// Brings the rule's cells up to date, and turns its seeds into searches.
+    /// Brings the rule's cells up to date, and turns its seeds into searches. Returns whether a match is held.
     #[inline(always)]
-    pub(super) fn catch_up(&mut self, code: &Code, rule: &Rule, index: u32) -> Fallible<()> {
+    pub(super) fn catch_up(&mut self, code: &Code, rule: &Rule, index: u32, may_hold: bool) -> Fallible<bool> {
         if rule.has_cells {
             self.refresh_cells(code, index)?;
         }
-        if !self.network.rules[index as usize].seeds.is_empty() {
-            self.grow_seeds(code, rule, index)?;
-            let state = &self.network.rules[index as usize];
-            if state.queue.len() + state.cursors.len() > state.tidy_queue_at + LEAST_BACKLOG {
-                self.tidy(rule, index);
-            }
+        if self.network.rules[index as usize].seeds.is_empty() {
+            return Ok(false);
         }
-        Ok(())
+        if self.grow_seeds(code, rule, index, may_hold)? {
+            return Ok(true);
+        }
+        let state = &self.network.rules[index as usize];
+        if state.queue.len() + state.cursors.len() > state.tidy_queue_at + LEAST_BACKLOG {
+            self.tidy(rule, index);
+        }
+        Ok(false)
     }
 
     /// Drops void matches and cursors, of which a rule that keeps losing to others would gather ever more.
@@ -279,14 +330,18 @@ impl Session {
         }
     }
 
-    /// Takes the match that [`Session::best`] found out of the queue and into the present frame, as fired.
+    /// Takes a rule's next match into the present frame, as fired.
     #[inline(always)]
-    pub(crate) fn take_best(&mut self, code: &Code, index: u32) {
-        let (rule, queue) = (&code.rules[index as usize], &mut self.network.rules[index as usize].queue);
-        let Some(front) = queue.front() else { return };
-        queue.pop(front);
-        self.load(rule, index, front);
-        self.discard(rule, index, front);
+    pub(crate) fn take(&mut self, code: &Code, rule: &Rule, index: u32, front: Front) {
+        if front != Front::HELD {
+            let (record, queue) = (front.0 as u32, &mut self.network.rules[index as usize].queue);
+            queue.pop(record);
+            if self.firings.is_multiple_of(FORESIGHT as u64) && queue.len() >= FORESIGHT / 2 {
+                self.foresee(rule, index);
+            }
+            self.load(rule, index, record);
+            self.discard(rule, index, record);
+        }
         if rule.has_cells {
             self.pin(rule);
         }
@@ -307,14 +362,14 @@ impl Session {
         let (rule, mut shown) = (&code.rules[index as usize], Vec::new());
         self.flush(code);
         let outcome = loop {
-            let score = match if shown.len() < most { self.best(code, index, order) } else { Ok(None) } {
-                Ok(Some(score)) => score,
-                Err(fault) if !matches!(fault.cause(), crate::error::Cause::Unanswered(_)) => break Err(fault),
-                _ => break Ok(()),
-            };
-            let queue = &mut self.network.rules[index as usize].queue;
-            let Some(front) = queue.front() else { break Ok(()) };
-            queue.pop(front);
+            let (score, front) =
+                match if shown.len() < most { self.queued_front(code, index, order) } else { Ok(Front::NONE) } {
+                    Ok(Front::NONE) => break Ok(()),
+                    Ok(front) => (self.score(rule, index, order, front), front.0 as u32),
+                    Err(fault) if matches!(fault.cause(), crate::error::Cause::Unanswered(_)) => break Ok(()),
+                    Err(fault) => break Err(fault),
+                };
+            self.network.rules[index as usize].queue.pop(front);
             shown.push(front);
             self.in_frame(rule.size, |this| {
                 this.load(rule, index, front);
@@ -338,11 +393,8 @@ impl Session {
 
     /// The things that the match in the present frame is about.
     pub(crate) fn things(&mut self, rule: &Rule) -> Words {
-        for &(item, _) in &rule.stamped {
-            let generator = rule.query.generator(item);
-            if generator.width > 0 {
-                self.bind(generator, self.reg(generator.element), false);
-            }
+        for generator in rule.stamped.iter().filter(|generator| generator.width > 0) {
+            self.bind(generator, self.reg(generator.element), false);
         }
         rule.things.iter().map(|&reg| self.reg(reg)).collect()
     }

@@ -10,7 +10,7 @@ use slab::Slab;
 use smallvec::SmallVec;
 
 use super::watchers::{Subject, Watch, Watcher};
-use crate::board::{EXISTENCE, FactId, KeyTable, Marker, Word, Words};
+use crate::board::{EXISTENCE, FactId, KeyTable, Marker, Word, Words, few};
 use crate::compile::{Code, Rule};
 use crate::error::{Fallible, Fault};
 use crate::run::{Search, Sink};
@@ -140,7 +140,7 @@ impl Session {
         let support = match firing.own {
             Some(own) => own,
             None => {
-                let own = self.add_support(firing.rule, firing.things.clone());
+                let own = self.add_support(firing.rule, few(&firing.things));
                 self.network.beliefs.firings.last_mut().into_iter().flatten().for_each(|firing| firing.own = Some(own));
                 self.recheck(code, own)?;
                 own
@@ -260,14 +260,14 @@ impl Session {
     fn prove(&mut self, code: &Code, place: u32, keeps_watch: bool) -> Fallible<bool> {
         let support = &self.network.beliefs.supports[place as usize];
         let (rule, things, start) =
-            (&code.rules[support.rule as usize], support.things.clone(), self.network.watchers.reads.len());
+            (&code.rules[support.rule as usize], few::<4>(&support.things), self.network.watchers.reads.len());
         self.flush(code);
         self.network.beliefs.is_weighing = true;
         let outcome = self.in_frame(2 * rule.size, |this| {
-            rule.things.iter().zip(things).for_each(|(&reg, thing)| this.set_reg(reg + rule.size, thing));
+            rule.things.iter().zip(&things).for_each(|(&reg, &thing)| this.set_reg(reg + rule.size, thing));
             let mut search = Search::new(rule.recall(), Sink::Witness);
             search.shadow = rule.size;
-            this.tracked(|this| this.search(code, &mut search, rule.recall().root(&code.symbols)))
+            this.tracked(|this| this.finds(code, &mut search, rule.recall().root(&code.symbols)))
         });
         self.network.beliefs.is_weighing = false;
         let watchers = &mut self.network.watchers;

@@ -3,7 +3,7 @@
 #[derive(Clone)]
 pub struct Bits {
     words: Vec<u64>,
-    /// A bit for each word that is not zero.
+    /// A bit for each word that is not zero, and for some that were not when `next` last passed them.
     summary: Vec<u64>,
 }
 
@@ -23,9 +23,6 @@ impl Bits {
     #[inline]
     pub fn remove(&mut self, bit: usize) {
         self.words[bit / 64] &= !(1 << (bit % 64));
-        if self.words[bit / 64] == 0 {
-            self.summary[bit / 4096] &= !(1 << (bit / 64 % 64));
-        }
     }
 
     #[inline]
@@ -35,16 +32,30 @@ impl Bits {
 
     /// The least member from `start` on and below `end`.
     #[inline(always)]
-    pub fn next(&self, start: usize, end: usize) -> Option<usize> {
-        let first = |words: &[u64], from: usize| {
-            let rest = words.get(from / 64)? >> (from % 64);
-            (rest != 0).then(|| from + rest.trailing_zeros() as usize)
-        };
-        let found = first(&self.words, start).or_else(|| {
-            let from = start / 64 + 1;
-            let groups = (from / 64..end.div_ceil(4096)).map(|group| from.max(group * 64));
-            first(&self.words, 64 * groups.into_iter().find_map(|word| first(&self.summary, word))?)
-        });
-        found.filter(|&bit| bit < end)
+    pub fn next(&mut self, start: usize, end: usize) -> Option<usize> {
+        let found = first_in_word(&self.words, start);
+        found.or_else(|| self.in_later_word(start / 64 + 1, end.div_ceil(64))).filter(|&bit| bit < end)
     }
+
+    #[inline(never)]
+    fn in_later_word(&mut self, mut word: usize, end: usize) -> Option<usize> {
+        while word < end {
+            let Some(marked) = first_in_word(&self.summary, word) else {
+                word = (word / 64 + 1) * 64;
+                continue;
+            };
+            if self.words[marked] != 0 {
+                return first_in_word(&self.words, 64 * marked);
+            }
+            self.summary[marked / 64] &= !(1 << (marked % 64));
+        }
+        None
+    }
+}
+
+/// The first bit that is set in the rest of the word that has this one.
+#[inline(always)]
+fn first_in_word(words: &[u64], from: usize) -> Option<usize> {
+    let rest = words.get(from / 64)? >> (from % 64);
+    (rest != 0).then(|| from + rest.trailing_zeros() as usize)
 }

@@ -10,8 +10,8 @@ use smallvec::SmallVec;
 use super::members::Split;
 use super::watchers::Watch;
 use crate::Session;
-use crate::board::{KeyTable, Marker, Word, Words, copy_few};
-use crate::compile::form::{Generator, ROW_ORDER, Site, Source};
+use crate::board::{KeyTable, Marker, Word, copy_few, few};
+use crate::compile::form::{ROW_ORDER, Site, Source};
 use crate::compile::{Code, Rule};
 use crate::error::{Fallible, Fault};
 use crate::run::{Search, Sink};
@@ -26,6 +26,8 @@ const LEAST_EFFORT: usize = 256 * MAKING;
 pub struct Cell {
     pub rule: u32,
     pub item: u32,
+    /// Its generator's place among the rule's stamped ones.
+    pub pattern: u32,
     pub inputs: SmallVec<[Word; 3]>,
     pub rows: SmallVec<[u32; 4]>,
     /// The error that it ran into, which is raised if a search reaches it.
@@ -67,16 +69,18 @@ pub struct Cells {
 }
 
 impl Cells {
-    /// Fills a generator's registers from a row.
+    /// Fills a generator's columns from a row, and if it has them its words of order. Returns the row's stamp.
     #[inline(never)]
-    pub fn load(&self, row: usize, generator: &Generator, frame: &mut [Word]) {
+    pub fn load(&self, row: usize, is_ordered: bool, registers: &mut [Word]) -> u64 {
         let row = &self.rows[row];
         let inputs = &self.cells[row.cell as usize].inputs;
-        copy_few(&mut frame[generator.columns as usize..], inputs);
-        copy_few(&mut frame[generator.columns as usize + inputs.len()..], &row.outputs);
-        if let Some((_, first)) = generator.order {
-            frame[first as usize..][..ROW_ORDER].copy_from_slice(&row.order);
+        copy_few(registers, inputs);
+        let rest = &mut registers[inputs.len()..];
+        copy_few(rest, &row.outputs);
+        if is_ordered {
+            rest[row.outputs.len()..][..ROW_ORDER].copy_from_slice(&row.order);
         }
+        row.stamp
     }
 
     pub fn unpin(&mut self, cell: u32) {
@@ -95,7 +99,7 @@ impl Cells {
 impl Cell {
     #[inline(always)]
     pub fn site<'c>(&self, code: &'c Code) -> &'c Site {
-        match &code.rules[self.rule as usize].query.generator(self.item).source {
+        match &code.rules[self.rule as usize].stamped[self.pattern as usize].source {
             Source::Cell(site) => site,
             _ => unreachable!("a cell is made only for a site"),
         }
@@ -106,17 +110,28 @@ impl Session {
     /// The cell for the inputs that a search has reached.
     #[inline]
     pub(crate) fn demand(&mut self, code: &Code, rule: u32, item: u32, site: &Site) -> Fallible<usize> {
-        self.with_values(code, &site.call.inputs, |this, inputs| {
-            let (heap, cells) = (&this.board.heap, &this.network.cells.cells);
-            let key = heap.key_of_all(item.into(), inputs);
-            let is_it =
-                |cell: &Cell| cell.item == item && cell.inputs.iter().zip(inputs).all(|(&a, &b)| heap.identical(a, b));
-            let cell = match this.network.rules[rule as usize].cells.find(key, |cell| is_it(&cells[cell as usize])) {
-                Some(cell) => cell as usize,
-                None => this.make_cell(code, rule, item, key, inputs)?,
-            };
-            this.network.cells.cells[cell].fault.clone().map_or(Ok(cell), Err)
-        })
+        self.with_values(
+            code,
+            &site.call.inputs,
+            #[inline(always)]
+            |this, inputs| {
+                let (heap, cells) = (&this.board.heap, &this.network.cells.cells);
+                let key = heap.key_of_all(item.into(), inputs);
+                let is_it = |cell: &Cell| {
+                    cell.item == item && cell.inputs.iter().zip(inputs).all(|(&a, &b)| heap.identical(a, b))
+                };
+                let cell = match this.network.rules[rule as usize].cells.find(key, |cell| is_it(&cells[cell as usize]))
+                {
+                    Some(cell) => cell as usize,
+                    None => this.make_cell(code, rule, item, key, inputs)?,
+                };
+                if this.network.cells.faults == 0 {
+                    Ok(cell)
+                } else {
+                    this.network.cells.cells[cell].fault.clone().map_or(Ok(cell), Err)
+                }
+            },
+        )
     }
 
     #[inline(never)]
@@ -124,7 +139,8 @@ impl Session {
         let cell = self.network.cells.cells.insert(Cell {
             rule,
             item,
-            inputs: SmallVec::from_slice(inputs),
+            pattern: code.rules[rule as usize].stamped.partition_point(|generator| generator.item < item) as u32,
+            inputs: few(inputs),
             rows: SmallVec::new(),
             fault: None,
             watch: Watch::default(),
@@ -144,7 +160,7 @@ impl Session {
     /// Notes that a fired match, which is in the present frame, stands on its cells.
     #[inline(never)]
     pub(crate) fn pin(&mut self, rule: &Rule) {
-        for generator in rule.stamped.iter().map(|&(item, _)| rule.query.generator(item)) {
+        for generator in &rule.stamped {
             if let Source::Cell(_) = generator.source {
                 let row = self.reg(generator.element).bits() as usize;
                 let cells = &mut self.network.cells;
@@ -181,6 +197,12 @@ impl Session {
         network.cells.unpin(id);
         state.stale.push(id);
         self.wake(code, rule);
+    }
+
+    #[cold]
+    pub(super) fn unsettle_all_cells(&mut self, code: &Code) {
+        let cells: Vec<_> = self.network.cells.cells.iter().map(|(id, _)| id as u32).collect();
+        cells.into_iter().for_each(|id| self.unsettle(code, id, None));
     }
 
     /// The order of a cell's rows follows that of its rule.
@@ -220,7 +242,7 @@ impl Session {
     fn sweep(&mut self, code: &Code, rule: u32) -> Fallible<()> {
         // As many cells as the rule has elements are no sign of garbage.
         let compiled = &code.rules[rule as usize];
-        let sizes = compiled.stamped.iter().map(|&(item, _)| match compiled.query.generator(item).source {
+        let sizes = compiled.stamped.iter().map(|generator| match generator.source {
             Source::Stored(domain, _) => self.board.size(domain),
             _ => 0,
         });
@@ -246,12 +268,12 @@ impl Session {
     /// Whether the conditions to the left of a cell have a match with its inputs. Runs in its rule's frame.
     pub(super) fn is_demanded(&mut self, code: &Code, id: u32) -> Fallible<bool> {
         let cell = &self.network.cells.cells[id as usize];
-        let (rule, item, inputs) = (cell.rule, cell.item, Words::from_slice(&cell.inputs));
+        let (rule, item, inputs) = (cell.rule, cell.item, few::<4>(&cell.inputs));
         let query = code.rules[rule as usize].query.up_to_cell(item);
         self.set_regs(query.generator(item).columns, &inputs);
         let mut search = Search::new(query, Sink::Witness);
         search.rule = Some(rule);
-        self.search(code, &mut search, query.seeded(&code.symbols, item))
+        self.finds(code, &mut search, query.seeded(&code.symbols, item))
     }
 
     fn drop_cell(&mut self, id: u32) {

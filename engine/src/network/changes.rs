@@ -4,7 +4,8 @@ use super::cursor::Seed;
 use super::watchers::{Subject, Watcher};
 use crate::Session;
 use crate::board::{ARRIVAL, Column, DEPARTURE, Domain, EXISTENCE, FactId, GONE, Word, fold_key};
-use crate::compile::{Code, Gate, Restless};
+use crate::compile::form::Source;
+use crate::compile::{Code, Entrance, Gate, Restless};
 use crate::error::Fallible;
 
 /// Changes to one object, one after another. They are passed on together, so each index is visited once.
@@ -35,7 +36,7 @@ impl Session {
     fn tell_readers(&mut self, code: &Code, object: u32, column: Column) {
         if object == self.global_object {
             let offset = column
-                .offset
+                .offset()
                 .or_else(|| code.symbols.schema.frames[code.symbols.schema.global as usize].offset(column.slot));
             for &rule in offset.map_or(&[][..], |offset| &code.dispatch.by_global[usize::from(offset)]) {
                 self.reset(code, rule);
@@ -54,6 +55,7 @@ impl Session {
         if changed.slots & !restless.slots | changed.tables & !restless.tables != 0 {
             *restless = Restless { slots: restless.slots | changed.slots, tables: restless.tables | changed.tables };
             self.notify(code, Subject::QUIET, EXISTENCE, 0);
+            self.unsettle_all_cells(code);
         }
     }
 
@@ -105,19 +107,19 @@ impl Session {
             let touch = self.network.touched[at];
             let object = self.board.objects.get(touch.object);
             let Some(frame) = object.layout() else { continue };
-            for place in 0..self.board.indexes_by_frame[frame as usize].len() {
-                let index = self.board.indexes_by_frame[frame as usize][place] as usize;
-                let kept = &self.board.indexes[index];
+            let mut place = 0;
+            while let Some(&index) = self.board.indexes_by_frame[frame as usize].get(place) {
+                let kept = &self.board.indexes[index as usize];
                 if touch.changes & (kept.mask | kept.watched) != 0
                     && (object.born != 0 || kept.shape.domain == Domain::Owners)
                 {
-                    self.refile(code, index, touch.object, touch.changes);
+                    self.refile(code, index as usize, touch.object, touch.changes);
                 }
+                place += 1;
             }
-            for &gate in &code.dispatch.by_frame[frame as usize] {
-                let gate = &code.dispatch.gates[gate as usize];
+            for gate in &code.dispatch.by_frame[frame as usize] {
                 if gate.mask & touch.changes != 0 && (object.instance_of().is_some() || gate.domain == Domain::Owners) {
-                    self.pass_gate(code, gate, Word::object(touch.object), touch);
+                    self.pass_gate(code, gate, touch);
                 }
             }
         }
@@ -172,33 +174,41 @@ impl Session {
         }
         let born = self.board.born(fact);
         if born != GONE && self.network.is_open {
-            for &gate in code.dispatch.by_table.get(fact.table as usize).into_iter().flatten() {
-                let touch = Touch { object: fact.row, changes: !0, first: born, last: born };
-                self.pass_gate(code, &code.dispatch.gates[gate as usize], Word::small(fact.row.into()), touch);
+            for gate in code.dispatch.by_table.get(fact.table as usize).map_or(&[][..], Vec::as_slice) {
+                let key = if gate.columns.is_empty() {
+                    0
+                } else {
+                    self.board.store().fact_key(self.board.tuple(fact), &gate.columns)
+                };
+                for entrance in gate.entrances(key) {
+                    let seed = Seed { pattern: entrance.pattern, element: Word::small(fact.row.into()), stamp: born };
+                    self.sow(code, entrance.rule, seed);
+                }
             }
         }
     }
 
-    /// Leaves a seed with each pattern behind a gate that the element passes, and is news to.
+    /// Leaves a seed with each pattern behind a gate that the object passes, and is news to.
     #[inline(always)]
-    fn pass_gate(&mut self, code: &Code, gate: &Gate, element: Word, touch: Touch) {
-        let key = self.board.key(gate.domain, touch.object, &gate.columns);
+    fn pass_gate(&mut self, code: &Code, gate: &Gate, touch: Touch) {
+        let (element, key) = (Word::object(touch.object), self.board.store().object_key(touch.object, &gate.columns));
         for entrance in gate.entrances(if gate.by_name { fold_key(key, element.bits() as u64) } else { key }) {
-            if entrance.mask & touch.changes == 0 || self.network.rules[entrance.rule as usize].is_fresh {
-                continue;
-            }
-            // A later stamp belongs to a later touch, and an earlier one means that only another slot has changed.
-            if entrance.is_exact
-                || (touch.first..=touch.last).contains(&self.stamp_for(code, entrance.rule, entrance.item, element))
-            {
-                self.sow(code, entrance.rule, Seed { item: entrance.item, element, stamp: touch.last });
+            if entrance.mask & touch.changes != 0 && (entrance.is_exact || self.is_news(code, entrance, touch)) {
+                self.sow(code, entrance.rule, Seed { pattern: entrance.pattern, element, stamp: touch.last });
             }
         }
     }
 
+    /// A later stamp belongs to a later touch, and an earlier one means that only another slot has changed.
     #[inline(never)]
-    fn stamp_for(&self, code: &Code, rule: u32, item: u32, element: Word) -> u64 {
-        self.stamp(code.rules[rule as usize].query.generator(item), element)
+    fn is_news(&self, code: &Code, entrance: &Entrance, touch: Touch) -> bool {
+        let objects = &self.board.objects;
+        let stamp = match &code.rules[entrance.rule as usize].stamped[entrance.pattern as usize].source {
+            Source::Stored(Domain::Owners, watched) => objects.latest_write(Word::object(touch.object), watched),
+            Source::Stored(_, watched) => objects.stamp(touch.object, watched),
+            _ => return false,
+        };
+        (touch.first..=touch.last).contains(&stamp)
     }
 
     #[inline(never)]

@@ -2,21 +2,22 @@
 
 use std::cmp::Ordering;
 
+use super::agenda::{LEAST_BACKLOG, Order};
 use crate::Session;
-use crate::board::{Word, Words};
+use crate::board::{Word, Words, few};
 use crate::compile::form::Source;
 use crate::compile::{Code, Rule};
-use crate::error::Fallible;
-use crate::run::{Search, Sink, Window};
+use crate::error::{Fallible, Fault};
+use crate::run::{Flow, Search, Sink, Window};
 
-/// The first batch of a seed, which for most is all that they have; and the largest batch of all.
 const SEED_BATCH: usize = 8;
 const LARGEST_BATCH: usize = 1 << 10;
 
 /// An element that has become news to one of a rule's patterns. It is void once the element changes again.
 #[derive(Clone, Copy, Debug)]
 pub struct Seed {
-    pub item: u32,
+    /// A place among the rule's stamped generators.
+    pub pattern: u32,
     pub element: Word,
     pub stamp: u64,
 }
@@ -55,79 +56,90 @@ impl Eq for Cursor {}
 impl Session {
     #[inline(always)]
     pub(super) fn is_live(&self, rule: &Rule, seed: &Seed) -> bool {
-        seed.stamp == self.board.clock || self.is_unchanged(rule.query.generator(seed.item), seed.element, seed.stamp)
+        seed.stamp == self.board.clock
+            || self.is_unchanged(&rule.stamped[seed.pattern as usize], seed.element, seed.stamp)
     }
 
     /// Turns a rule's seeds into searches. After an error, the rest are left as cursors.
+    ///
+    /// If `may_hold`, and the rule proves to have just one match, that may be left in the frame. Returns whether it is.
     #[inline(always)]
-    pub(super) fn grow_seeds(&mut self, code: &Code, rule: &Rule, index: u32) -> Fallible<()> {
-        let state = &mut self.network.rules[index as usize];
-        let (before, until) = (std::mem::replace(&mut state.horizon, self.board.clock), self.board.clock);
-        let batch = if rule.has_cells { 2 } else { SEED_BATCH };
-        let mut outcome = Ok(());
-        for at in 0..state.seeds.len() {
-            let seed = self.network.rules[index as usize].seeds[at];
-            let window = Window { seed: seed.item, before, until };
-            match outcome {
-                Ok(()) => outcome = self.advance(code, rule, index, Some(seed), window, &[], batch),
-                Err(_) => self.put_aside(index, Some(seed), window, &[], batch),
-            }
+    pub(super) fn grow_seeds(&mut self, code: &Code, rule: &Rule, index: u32, may_hold: bool) -> Fallible<bool> {
+        let (state, until) = (&mut self.network.rules[index as usize], self.board.clock);
+        let (before, count) = (std::mem::replace(&mut state.horizon, until), state.seeds.len());
+        let mut search = rule_search(rule, index, state.order, Window { seed: 0, before, until }, rule.seed_batch());
+        let mut flow = Flow::Go;
+        for at in 0..count {
+            let state = &self.network.rules[index as usize];
+            search.may_hold = may_hold && at + 1 == count && state.queue.len() == 0 && state.cursors.is_empty();
+            flow = match self.advance(code, rule, Some(state.seeds[at]), &mut search, rule.seed_batch()) {
+                Ok(flow) => flow,
+                Err(fault) => return Err(self.shelve_seeds(rule, index, at + 1, search.window, fault)),
+            };
         }
         let state = &mut self.network.rules[index as usize];
         state.seeds.clear();
-        state.tidy_seeds_at = 0;
-        outcome
+        state.tidy_seeds_at = LEAST_BACKLOG;
+        Ok(flow == Flow::Held)
+    }
+
+    #[cold]
+    fn shelve_seeds(&mut self, rule: &Rule, index: u32, from: usize, window: Window, fault: Fault) -> Fault {
+        for seed in std::mem::take(&mut self.network.rules[index as usize].seeds).into_iter().skip(from) {
+            self.put_aside(index, Some(seed), window, &[], rule.seed_batch());
+        }
+        fault
     }
 
     #[inline(never)]
     pub(super) fn resume(&mut self, code: &Code, rule: &Rule, index: u32, cursor: &Cursor) -> Fallible<()> {
-        self.advance(code, rule, index, cursor.seed, cursor.window, &cursor.after, cursor.batch)
+        let mut search =
+            rule_search(rule, index, self.network.rules[index as usize].order, cursor.window, cursor.batch);
+        search.after = &cursor.after;
+        self.advance(code, rule, cursor.seed, &mut search, cursor.batch).map(drop)
     }
 
     #[inline(never)]
     pub(super) fn put_aside(&mut self, index: u32, seed: Option<Seed>, window: Window, after: &[Word], batch: usize) {
-        self.network.rules[index as usize].cursors.push(Cursor { seed, window, after: after.into(), batch });
+        self.network.rules[index as usize].cursors.push(Cursor { seed, window, after: few(after), batch });
     }
 
-    /// Queues a cursor's next batch, and puts the cursor aside if it may have more.
+    /// Queues the next batch of a seed's matches, or of all; and leaves a cursor if there may be more.
     #[inline(always)]
-    #[expect(clippy::too_many_arguments, reason = "most seeds end here, and never need to be made into a cursor")]
-    fn advance(
+    fn advance<'c>(
         &mut self,
-        code: &Code,
-        rule: &Rule,
-        index: u32,
+        code: &'c Code,
+        rule: &'c Rule,
         seed: Option<Seed>,
-        window: Window,
-        after: &[Word],
+        search: &mut Search<'c>,
         batch: usize,
-    ) -> Fallible<()> {
-        let newest_first = self.network.rules[index as usize].order.newest_first;
+    ) -> Fallible<Flow> {
+        (search.found, search.shuffled, search.last_queued) = (0, false, None);
         let node = match seed {
             None => rule.query.root(&code.symbols),
-            Some(seed) if !self.is_live(rule, &seed) => return Ok(()),
             Some(seed) => {
-                if self.network.cells.faults > 0
-                    && !self
-                        .is_sound(code, rule, seed)
-                        .inspect_err(|_| self.put_aside(index, Some(seed), window, after, batch))?
-                {
-                    return Ok(());
+                let generator = &rule.stamped[seed.pattern as usize];
+                let is_live = match generator.source {
+                    Source::Cell(_) if !self.is_live(rule, &seed) => false,
+                    Source::Cell(_)
+                        if self.network.cells.faults > 0 && !self.is_sound(code, rule, seed, search, batch)? =>
+                    {
+                        false
+                    }
+                    _ => self.bind_as_at(generator, seed.element, search.newest_first, seed.stamp),
+                };
+                if !is_live {
+                    return Ok(Flow::Go);
                 }
-                self.bind(rule.query.generator(seed.item), seed.element, newest_first);
-                rule.query.seeded(&code.symbols, seed.item)
+                search.window.seed = generator.item;
+                rule.query.seeded(&code.symbols, generator.item)
             }
         };
-        let mut search = Search::new(&rule.query, Sink::Queue(rule));
-        (search.rule, search.window, search.after, search.newest_first) = (Some(index), window, after, newest_first);
-        search.wanted = match () {
-            _ if rule.is_volatile => usize::MAX,
-            _ if rule.may_ask => 1,
-            _ => batch,
-        };
-        match self.search(code, &mut search, node) {
-            Ok(false) if self.network.unsorted.is_empty() => Ok(()),
-            outcome => self.end_batch(rule, index, seed, &search, batch, outcome),
+        match self.search(code, search, node) {
+            Ok(flow @ (Flow::Go | Flow::Held)) if self.network.unsorted.is_empty() => Ok(flow),
+            outcome => {
+                self.end_batch(rule, seed, search, batch, outcome.map(|flow| flow != Flow::Go)).map(|()| Flow::Go)
+            }
         }
     }
 
@@ -147,8 +159,7 @@ impl Session {
         if search.shuffled || rule.is_volatile {
             return self.network.unsorted.push(record);
         }
-        queue.push(record);
-        search.last_queued = Some(record);
+        queue.push_after(search.last_queued.replace(record), record);
     }
 
     /// After an error, only what came in order is kept, and the cursor will go on from there.
@@ -156,12 +167,12 @@ impl Session {
     fn end_batch(
         &mut self,
         rule: &Rule,
-        index: u32,
         seed: Option<Seed>,
         search: &Search,
         batch: usize,
         is_cut_short: Fallible<bool>,
     ) -> Fallible<()> {
+        let index = search.rule.unwrap_or_default();
         let (state, unsorted) = (&mut self.network.rules[index as usize], &mut self.network.unsorted);
         let mut last = search.last_queued;
         if is_cut_short.is_err() {
@@ -174,7 +185,7 @@ impl Session {
             unsorted.drain(..).for_each(|record| state.queue.push(record));
         }
         if !matches!(is_cut_short, Ok(false)) {
-            let after = Words::from_slice(last.map_or(search.after, |last| state.queue.key(last)));
+            let after: Words = few(last.map_or(search.after, |last| state.queue.key(last)));
             let batch = if is_cut_short.is_ok() { (4 * batch).min(LARGEST_BATCH.max(batch)) } else { batch };
             self.put_aside(index, seed, search.window, &after, batch);
         }
@@ -183,16 +194,36 @@ impl Session {
 
     /// A cell that has run into an error has a row only to bring it here. It counts if anything leads to the cell.
     #[cold]
-    fn is_sound(&mut self, code: &Code, rule: &Rule, seed: Seed) -> Fallible<bool> {
-        if !matches!(rule.query.generator(seed.item).source, Source::Cell(_)) {
-            return Ok(true);
-        }
-        let cell = self.network.cells.rows[seed.element.bits() as usize].cell;
-        match self.network.cells.cells[cell as usize].fault.clone() {
-            Some(fault) if !self.is_forgiving && self.is_demanded(code, cell)? => {
-                Err(self.blame(fault, rule, seed.item))
-            }
-            fault => Ok(fault.is_none()),
-        }
+    fn is_sound(&mut self, code: &Code, rule: &Rule, seed: Seed, search: &Search, batch: usize) -> Fallible<bool> {
+        let id = self.network.cells.rows[seed.element.bits() as usize].cell;
+        let cell = &self.network.cells.cells[id as usize];
+        let (Some(fault), index, item) = (cell.fault.clone(), cell.rule, cell.item) else { return Ok(true) };
+        let fault = match if self.is_forgiving { Ok(false) } else { self.is_demanded(code, id) } {
+            Ok(false) => return Ok(false),
+            Ok(true) => self.blame(fault, rule, item),
+            Err(other) => other,
+        };
+        self.put_aside(index, Some(seed), search.window, search.after, batch);
+        Err(fault)
     }
+}
+
+impl Rule {
+    /// A seed's first batch, which for most is all that they have. Cells make a match that is never wanted cost more.
+    #[inline(always)]
+    fn seed_batch(&self) -> usize {
+        if self.has_cells { 2 } else { SEED_BATCH }
+    }
+}
+
+#[inline(always)]
+fn rule_search(rule: &Rule, index: u32, order: Order, window: Window, batch: usize) -> Search<'_> {
+    let mut search = Search::new(&rule.query, Sink::Queue(rule));
+    (search.rule, search.window, search.newest_first) = (Some(index), window, order.newest_first);
+    search.wanted = match () {
+        _ if rule.is_volatile => usize::MAX,
+        _ if rule.may_ask => 1,
+        _ => batch,
+    };
+    search
 }

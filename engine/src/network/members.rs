@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::tally::{Contribution, Tally};
 use super::watchers::{Read, Watch, Watcher, Watchers};
 use crate::Session;
-use crate::board::{Domain, Marker, Word, Words};
+use crate::board::{Domain, Marker, Word, few};
 use crate::compile::Code;
 use crate::compile::form::{Body, Branch, Routine, Source};
 use crate::error::Fallible;
@@ -79,7 +79,7 @@ impl Session {
     #[cold]
     pub(super) fn split(&mut self, code: &Code, id: u32) {
         let cell = &self.network.cells.cells[id as usize];
-        let (site, inputs, work) = (cell.site(code), Words::from_slice(&cell.inputs), cell.work);
+        let (site, inputs, work) = (cell.site(code), few::<4>(&cell.inputs), cell.work);
         let (routine, start) = (code.routine(&site.call), self.network.watchers.reads.len());
         let (mut found, mut stale) = (Vec::new(), IndexSet::default());
         let outcome = self.in_routine(routine, &inputs, |this| -> Fallible<()> {
@@ -128,7 +128,7 @@ impl Session {
     pub(super) fn refresh_members(&mut self, code: &Code, id: u32) -> Fallible<bool> {
         let cell = &mut self.network.cells.cells[id as usize];
         let Some(mut split) = cell.split.take() else { return Ok(false) };
-        let (site, inputs) = (cell.site(code), Words::from_slice(&cell.inputs));
+        let (site, inputs) = (cell.site(code), few::<4>(&cell.inputs));
         let newest_first =
             self.network.rules[cell.rule as usize].order.newest_first && split.tally.follows_rule_order();
         let routine = code.routine(&site.call);
@@ -203,10 +203,10 @@ impl Session {
         self.work += 1;
         let contribution = |place: usize, values: &[Word]| Contribution {
             order: [Word::small(id.0.into()), lead, Word::small(place as i64)],
-            values: SmallVec::from_slice(values),
+            values: few(values),
         };
         if !split.tally.wants_all() {
-            return Ok(self.search(code, &mut search, node)?.then(|| contribution(0, &[])).into_iter().collect());
+            return Ok(self.finds(code, &mut search, node)?.then(|| contribution(0, &[])).into_iter().collect());
         }
         let matches = self.gather(code, &mut search, node)?;
         let contributions = (0..matches.count).map(|place| contribution(place, matches.results(place))).collect();

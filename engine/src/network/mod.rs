@@ -12,6 +12,7 @@ mod bits;
 mod cells;
 mod changes;
 mod cursor;
+mod foresight;
 mod members;
 mod queue;
 mod ranking;
@@ -19,8 +20,8 @@ mod refresh;
 mod tally;
 mod watchers;
 
-pub use agenda::Order;
 use agenda::RuleState;
+pub use agenda::{Front, Order};
 use beliefs::Beliefs;
 use bits::Bits;
 use cells::Cells;
@@ -51,7 +52,7 @@ impl Network {
     pub fn new(code: &Code) -> Self {
         Self {
             rules: code.rules.iter().map(RuleState::new).collect(),
-            awake: Bits::full(code.rulesets.last().map_or(0, |last| last.first_bit + last.rules.len())),
+            awake: Bits::full(code.rulesets.last().map_or(0, |last| last.first_bit + last.rules.len() + 1)),
             touched: Vec::new(),
             is_open: false,
             unsorted: Vec::new(),

@@ -1,33 +1,48 @@
 //! A rule's matches that have been found and have not fired, in firing order.
 
-use std::collections::VecDeque;
-
 use super::watchers::Watch;
 use crate::board::Word;
+use crate::compile::Rule;
 
-/// Each match is a record of words: its key, its saved registers, when it was found, and what its key depends on.
+const NONE: u32 = u32::MAX;
+
+/// The words of a record: the next in its list, when it was found, and its key. Its saved registers follow; and if its
+/// key can change, what that depends on.
+const NEXT: usize = 0;
+const FOUND_AT: usize = 1;
+const KEY: usize = 2;
+
+/// Each match is a record of words, and is known by the place of its first.
 ///
-/// Most matches arrive in order, and go through a plain queue. The others go through a heap.
-#[derive(Clone, Debug, Default)]
+/// Most matches arrive in order, and go through a linked list. The others go through a heap.
+#[derive(Clone, Debug)]
 pub struct Queue {
-    key: usize,
-    stride: usize,
     words: Vec<Word>,
-    made: u32,
-    /// Reused oldest first, so that a long queue is walked in the order of memory.
-    free: VecDeque<u32>,
-    run: VecDeque<u32>,
+    /// Where a record's key ends, and where the record does.
+    key_end: u32,
+    stride: u32,
+    /// The lists of free records and of those in order.
+    free: u32,
+    first: u32,
+    last: u32,
+    /// How many records are queued, and how many are not free.
+    len: u32,
+    in_use: u32,
     /// With the first word of each key, which settles most comparisons.
     heap: Vec<(Word, u32)>,
 }
 
 impl Queue {
-    pub fn new(key: usize, saved: usize) -> Self {
-        Self { key, stride: key + saved + 2, ..Self::default() }
+    pub fn new(rule: &Rule) -> Self {
+        let key_end = (KEY + rule.score_words + rule.query.order.len()) as u32;
+        let stride = (key_end + rule.saved.len() as u32 + u32::from(rule.is_volatile)).max(KEY as u32 + 1);
+        let (words, heap) = Default::default();
+        Self { words, key_end, stride, free: NONE, first: NONE, last: NONE, len: 0, in_use: 0, heap }
     }
 
+    #[inline(always)]
     pub fn len(&self) -> usize {
-        self.run.len() + self.heap.len()
+        self.len as usize
     }
 
     pub fn words(&self) -> &[Word] {
@@ -35,73 +50,77 @@ impl Queue {
     }
 
     #[inline(always)]
-    fn record(&self, record: u32) -> &[Word] {
-        &self.words[record as usize * self.stride..][..self.stride]
-    }
-
-    #[inline(always)]
-    fn record_mut(&mut self, record: u32) -> &mut [Word] {
-        &mut self.words[record as usize * self.stride..][..self.stride]
-    }
-
-    #[inline(always)]
     pub fn key(&self, record: u32) -> &[Word] {
-        &self.words[record as usize * self.stride..][..self.key]
+        &self.words[record as usize + KEY..record as usize + self.key_end as usize]
     }
 
     /// Only for a record that is not queued.
     pub fn key_mut(&mut self, record: u32) -> &mut [Word] {
-        &mut self.words[record as usize * self.stride..][..self.key]
+        &mut self.words[record as usize + KEY..record as usize + self.key_end as usize]
     }
 
+    /// The saved registers, and whatever follows them.
     #[inline(always)]
     pub fn saved(&self, record: u32) -> &[Word] {
-        &self.record(record)[self.key..self.stride - 2]
+        &self.words[record as usize + self.key_end as usize..]
     }
 
     /// 0 if a copy has replaced it.
     #[inline(always)]
     pub fn found_at(&self, record: u32) -> u64 {
-        self.record(record)[self.stride - 2].bits() as u64
+        self.words[record as usize + FOUND_AT].bits() as u64
     }
 
-    /// Exchanges what the record's key depends on.
+    /// Exchanges what the record's key depends on. Only for a rule that is volatile.
     #[inline]
     pub fn swap_watch(&mut self, record: u32, watch: Watch) -> Watch {
-        let place = self.stride - 1;
-        Watch(std::mem::replace(&mut self.record_mut(record)[place], Word::small(watch.0.into())).bits() as u32)
+        let word = &mut self.words[(record + self.stride - 1) as usize];
+        Watch(std::mem::replace(word, Word::small(watch.0.into())).bits() as u32)
+    }
+
+    #[inline(always)]
+    fn next(&self, record: u32) -> u32 {
+        self.words[record as usize + NEXT].bits() as u32
+    }
+
+    #[inline(always)]
+    fn link(&mut self, record: u32, next: u32) {
+        self.words[record as usize + NEXT] = Word::small(next.into());
     }
 
     /// Makes a record, not queued yet, and returns the words of its key and registers to be filled in.
     #[inline(always)]
     pub fn add(&mut self, now: u64) -> (u32, &mut [Word]) {
-        let record = self.free.pop_front().unwrap_or_else(|| self.grow());
-        let [words @ .., found_at, watch] = self.record_mut(record) else { unreachable!("a record ends in two words") };
-        (*found_at, *watch) = (Word::small(now as i64), Word::small(Watch::default().0.into()));
-        (record, words)
+        let record = if self.free == NONE { self.grow() } else { self.free };
+        let words = &mut self.words[record as usize..record as usize + self.stride as usize];
+        let [next, found_at, rest @ ..] = words else { unreachable!("a record begins with two words") };
+        self.free = std::mem::replace(next, Word::small(NONE.into())).bits() as u32;
+        self.in_use += 1;
+        *found_at = Word::small(now as i64);
+        (record, rest)
     }
 
+    /// Adds a free record that watches nothing.
     #[inline(never)]
     fn grow(&mut self) -> u32 {
-        self.words.resize(self.words.len() + self.stride, Word::ZERO);
-        self.made += 1;
-        self.made - 1
+        let record = self.words.len();
+        self.words.resize(record + self.stride as usize, Word::small(NONE.into()));
+        record as u32
     }
 
     /// Leaves a queued record to be dropped when its turn comes, and returns a copy that is not queued.
     pub fn replace(&mut self, record: u32) -> u32 {
-        let (end, found_at) = (self.stride - 2, self.found_at(record));
-        let words = crate::board::Words::from_slice(&self.record(record)[..end]);
-        self.record_mut(record)[end] = Word::ZERO;
-        let (copy, target) = self.add(found_at);
-        target.copy_from_slice(&words);
+        let (start, (copy, _)) = (record as usize, self.add(self.found_at(record)));
+        self.words.copy_within(start + KEY..start + self.stride as usize - 1, copy as usize + KEY);
+        self.words[start + FOUND_AT] = Word::ZERO;
         copy
     }
 
-    /// Frees a record that is not queued.
+    /// Frees a record that is not queued, and watches nothing.
     #[inline(always)]
     pub fn release(&mut self, record: u32) {
-        self.free.push_back(record);
+        self.link(record, self.free);
+        (self.free, self.in_use) = (record, self.in_use - 1);
     }
 
     #[inline(always)]
@@ -116,19 +135,36 @@ impl Queue {
 
     #[inline(always)]
     fn entry(&self, record: u32) -> (Word, u32) {
-        (self.words[record as usize * self.stride], record)
+        (self.words[record as usize + KEY], record)
     }
 
     #[inline(always)]
     pub fn push(&mut self, record: u32) {
-        match self.run.back() {
-            Some(&last) if self.precedes(self.entry(record), self.entry(last)) => self.push_out_of_turn(record),
-            _ => self.run.push_back(record),
+        if self.first != NONE && self.precedes(self.entry(record), self.entry(self.last)) {
+            return self.push_out_of_turn(record);
         }
+        self.append(record);
+    }
+
+    /// Queues a record that is known to follow the last in the list.
+    #[inline(always)]
+    fn append(&mut self, record: u32) {
+        match self.first {
+            NONE => self.first = record,
+            _ => self.link(self.last, record),
+        }
+        (self.last, self.len) = (record, self.len + 1);
+    }
+
+    /// Queues a record that is known to follow another, if there is one.
+    #[inline(always)]
+    pub fn push_after(&mut self, earlier: Option<u32>, record: u32) {
+        if earlier == Some(self.last) { self.append(record) } else { self.push(record) }
     }
 
     #[inline(never)]
     fn push_out_of_turn(&mut self, record: u32) {
+        self.len += 1;
         self.heap.push(self.entry(record));
         self.sift_up(self.heap.len() - 1, self.entry(record));
     }
@@ -143,17 +179,21 @@ impl Queue {
 
     #[inline(always)]
     pub fn front(&self) -> Option<u32> {
-        match (self.run.front(), self.heap.first()) {
-            (first, None) => first.copied(),
-            (Some(&first), Some(&least)) if !self.precedes(least, self.entry(first)) => Some(first),
-            (_, Some(least)) => Some(least.1),
+        match (self.first, self.heap.first()) {
+            (NONE, least) => least.map(|least| least.1),
+            (first, Some(&least)) if self.precedes(least, self.entry(first)) => Some(least.1),
+            (first, _) => Some(first),
         }
     }
 
     /// Takes the front record out of the queue. It is still to be released.
     #[inline(always)]
     pub fn pop(&mut self, front: u32) {
-        if self.heap.first().is_some_and(|least| least.1 == front) { self.pop_heap() } else { _ = self.run.pop_front() }
+        self.len -= 1;
+        match front == self.first {
+            true => self.first = if front == self.last { NONE } else { self.next(front) },
+            false => self.pop_heap(),
+        }
     }
 
     #[inline(never)]
@@ -170,22 +210,29 @@ impl Queue {
 
     /// Gives the memory back, unless some record is still in use.
     pub fn shrink(&mut self) {
-        if self.free.len() == self.made as usize {
-            *self = Self { key: self.key, stride: self.stride, ..Self::default() };
+        if self.in_use == 0 {
+            (self.words, self.heap, self.free) = (Vec::new(), Vec::new(), NONE);
         }
+    }
+
+    /// The records that came in order, from the front.
+    pub fn listed(&self) -> impl Iterator<Item = u32> {
+        let first = Some(self.first).filter(|&first| first != NONE);
+        std::iter::successors(first, |&record| (record != self.last).then(|| self.next(record)))
     }
 
     /// Takes every record out of the queue.
     pub fn drain(&mut self) -> Vec<u32> {
-        self.run.drain(..).chain(self.heap.drain(..).map(|entry| entry.1)).collect()
+        let records = self.listed().chain(self.heap.iter().map(|entry| entry.1)).collect();
+        self.heap.clear();
+        (self.first, self.len) = (NONE, 0);
+        records
     }
 
     #[inline]
     pub fn clear(&mut self) {
         self.words.clear();
-        self.made = 0;
-        self.free.clear();
-        self.run.clear();
         self.heap.clear();
+        (self.free, self.first, self.len, self.in_use) = (NONE, NONE, 0, 0);
     }
 }

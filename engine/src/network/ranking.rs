@@ -4,7 +4,7 @@ use super::agenda::{LEAST_BACKLOG, Order};
 use super::cursor::Cursor;
 use super::watchers::{Subject, Watch, Watcher};
 use crate::Session;
-use crate::board::{EXISTENCE, Word, Words};
+use crate::board::{EXISTENCE, Word, Words, few};
 use crate::compile::form::{ROW_ORDER, Source};
 use crate::compile::{Code, Rule, Score, rank};
 use crate::error::{Fallible, Fault};
@@ -55,12 +55,11 @@ impl Session {
     fn key_of(&mut self, code: &Code, rule: &Rule, index: u32, record: u32) -> Fallible<Words> {
         self.load(rule, index, record);
         let state = &self.network.rules[index as usize];
-        let (mut key, by_score) = (Words::from_slice(state.queue.key(record)), state.order.by_score);
-        for generator in rule.stamped.iter().filter(|_| rule.has_row_order).map(|&(item, _)| rule.query.generator(item))
-        {
+        let (mut key, by_score) = (few(state.queue.key(record)), state.order.by_score);
+        for generator in rule.stamped.iter().filter(|_| rule.has_row_order) {
             if let (Source::Cell(_), Some((place, _))) = (&generator.source, generator.order) {
                 let row = self.reg(generator.element).bits() as u32;
-                key[rule.score_words + place..][..ROW_ORDER]
+                key[rule.score_words + place as usize..][..ROW_ORDER]
                     .copy_from_slice(&self.network.cells.rows[row as usize].order);
                 self.network.watchers.reads.push(super::Read::new(Subject::row(row), EXISTENCE));
             }
@@ -96,7 +95,7 @@ impl Session {
     pub(super) fn reorient(&mut self, code: &Code, rule: &Rule, index: u32, order: Order) -> Fallible<()> {
         let turns_round = order.newest_first != self.network.rules[index as usize].order.newest_first;
         if turns_round {
-            self.catch_up(code, rule, index)?;
+            self.catch_up(code, rule, index, false)?;
             let mut unstarted = Vec::new();
             let mut outcome = Ok(());
             while let Some(cursor) = self.network.rules[index as usize].cursors.pop() {
@@ -116,14 +115,18 @@ impl Session {
         state.order = order;
         let unqueued = state.unranked.drain(..).filter(|(_, is_queued)| !is_queued).map(|(record, _)| record);
         for record in unqueued.chain(state.queue.drain()).collect::<Vec<_>>() {
-            for generator in rule.stamped.iter().filter(|_| turns_round).map(|&(item, _)| rule.query.generator(item)) {
+            for generator in rule.stamped.iter().filter(|_| turns_round) {
                 if let (Source::Stored(..), Some((place, _))) = (&generator.source, generator.order) {
-                    let age = &mut state.queue.key_mut(record)[rule.score_words + place];
+                    let age = &mut state.queue.key_mut(record)[rule.score_words + place as usize];
                     *age = Word::raw(-age.bits());
                 }
             }
-            self.network.watchers.unwatch(&mut state.queue.swap_watch(record, Watch::default()));
-            if rule.is_volatile { state.unranked.push((record, false)) } else { state.queue.push(record) }
+            if rule.is_volatile {
+                self.network.watchers.unwatch(&mut state.queue.swap_watch(record, Watch::default()));
+                state.unranked.push((record, false));
+            } else {
+                state.queue.push(record);
+            }
         }
         Ok(())
     }

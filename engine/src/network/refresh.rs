@@ -1,12 +1,10 @@
 //! Evaluates a cell, and makes its rows agree with the result. A row that stays keeps its stamp.
 
-use smallvec::SmallVec;
-
 use super::cells::Row;
 use super::cursor::Seed;
 use super::watchers::{Subject, Watcher};
 use crate::Session;
-use crate::board::{EXISTENCE, Word, copy_few};
+use crate::board::{EXISTENCE, Word, copy_few, few};
 use crate::compile::Code;
 use crate::compile::form::{ROW_ORDER, SiteKind};
 use crate::error::Fallible;
@@ -68,7 +66,7 @@ impl Session {
 
     pub(super) fn evaluate_whole(&mut self, code: &Code, id: u32, is_news: bool) -> Fallible<()> {
         let cell = &self.network.cells.cells[id as usize];
-        let (site, inputs, start) = (cell.site(code), cell.inputs.clone(), self.network.watchers.reads.len());
+        let (site, inputs, start) = (cell.site(code), few::<4>(&cell.inputs), self.network.watchers.reads.len());
         let (rule, item) = (cell.rule as usize, cell.item as usize);
         let newest_first = self.network.rules[rule].order.newest_first;
         let outcome = match self.tracked(|this| this.site_rows(code, site, &inputs, newest_first)) {
@@ -161,16 +159,12 @@ impl Session {
         let stamp = if is_news { self.board.tick() } else { 0 };
         let cells = &mut self.network.cells;
         let cell = &mut cells.cells[id as usize];
-        let (place, outputs, order) = (
-            cell.rows.len() as u32,
-            if outputs.is_empty() { SmallVec::new() } else { SmallVec::from_slice(outputs) },
-            [Word::ZERO; ROW_ORDER],
-        );
+        let (place, outputs, order) = (cell.rows.len() as u32, few(outputs), [Word::ZERO; ROW_ORDER]);
         let row = cells.rows.insert(Row { cell: id, place, stamp, made: self.board.clock, outputs, order }) as u32;
         cell.rows.push(row);
-        let (rule, item) = (cell.rule, cell.item);
-        if is_news && !self.network.rules[rule as usize].is_fresh {
-            self.sow(code, rule, Seed { item, element: Word::small(row.into()), stamp });
+        let (rule, pattern) = (cell.rule, cell.pattern);
+        if is_news {
+            self.sow(code, rule, Seed { pattern, element: Word::small(row.into()), stamp });
         }
         row
     }

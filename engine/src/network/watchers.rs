@@ -151,7 +151,9 @@ impl Watchers {
         }
         (self.slots, self.singly) = (self.slots | bit, self.singly | bit);
         self.read(Subject::QUIET, EXISTENCE);
-        self.read_existence(object);
+        if self.restless.slots & EXISTENCE != 0 {
+            self.read_existence(object);
+        }
     }
 
     /// Logs that it matters whether an object is an instance.
@@ -175,11 +177,16 @@ impl Watchers {
     /// Its edges are kept in order, so that those which stay, as most do, are found by a merge and left alone.
     #[inline]
     pub fn watch(&mut self, watcher: Watcher, start: usize, Watch(mut old): Watch) -> Watch {
-        if self.reads.len() > start + 1 {
-            let mut is_first = true;
-            self.reads
-                .extract_if(start.., |read| read.subject == Subject::QUIET && !std::mem::take(&mut is_first))
-                .for_each(drop);
+        // Cells are too many to link to what is quiet. They are all refreshed when that changes.
+        let mut needs_quiet = matches!(watcher, Watcher::Support(_) | Watcher::Rank(..) | Watcher::Fired(_));
+        let mut kept = start;
+        for at in start..self.reads.len() {
+            let read = self.reads[at];
+            self.reads[kept] = read;
+            kept += usize::from(read.subject != Subject::QUIET || std::mem::take(&mut needs_quiet));
+        }
+        self.reads.truncate(kept);
+        if kept > start + 1 {
             self.reads[start..].sort_unstable_by_key(|read| std::cmp::Reverse((read.subject, read.mask)));
         }
         let (mut first, mut last) = (NONE, NONE);
@@ -213,9 +220,7 @@ impl Watchers {
     /// Whether a watch is of the comings and goings of exactly one thing.
     #[inline]
     pub fn is_of_one_subject(&self, Watch(edge): Watch) -> bool {
-        self.edges
-            .get(edge as usize)
-            .is_some_and(|edge| edge.sibling == NONE && edge.mask == EXISTENCE && edge.subject != Subject::QUIET)
+        self.edges.get(edge as usize).is_some_and(|edge| edge.sibling == NONE && edge.mask == EXISTENCE)
     }
 
     /// Logs all that a watch covers as read again, so that a new watch can add to it.

@@ -5,13 +5,14 @@
 
 use smallvec::SmallVec;
 
+use super::element::place_of;
 use super::join::{DEEP, Lookup, PATIENCE, RANKED};
-use super::search::{Flow, Search, place_of};
+use super::search::{Flow, Search};
 use crate::Session;
-use crate::board::{Band, Entry, Word};
+use crate::board::{Band, Entry, Group, Word};
 use crate::compile::Code;
 use crate::compile::form::Generator;
-use crate::compile::plan::{Access, Node, Step};
+use crate::compile::plan::{Choice, Node};
 use crate::error::Fallible;
 
 /// The entries that an ordered loop may pass over before it asks the tree for the rest.
@@ -19,6 +20,7 @@ const SCAN: usize = 24;
 
 /// A loop's account of itself.
 struct Progress {
+    size: usize,
     /// The place in the order of the last candidate, if candidates come in order.
     last: Option<Word>,
     visited: usize,
@@ -37,14 +39,15 @@ impl Session {
         code: &'c Code,
         search: &mut Search<'c>,
         node: &'c Node,
-        step: &'c Step,
-        lookup: Lookup,
+        choice: &'c Choice,
+        lookup: &Lookup,
         reads: usize,
     ) -> Fallible<Flow> {
-        if step.item >= DEEP {
-            return super::stack::with_room(|| self.run_loop(code, search, node, step, lookup, reads));
+        search.may_hold = false;
+        if choice.generator.item >= DEEP {
+            return super::stack::with_room(|| self.run_loop(code, search, node, choice, lookup, reads));
         }
-        self.run_loop(code, search, node, step, lookup, reads)
+        self.run_loop(code, search, node, choice, lookup, reads)
     }
 
     #[inline(never)]
@@ -53,21 +56,27 @@ impl Session {
         code: &'c Code,
         search: &mut Search<'c>,
         node: &'c Node,
-        step: &'c Step,
-        lookup: Lookup,
+        choice: &'c Choice,
+        lookup: &Lookup,
         reads: usize,
     ) -> Fallible<Flow> {
-        let (generator, is_first_choice) = (search.query.generator(step.item), step.item == node.choices[0].item);
-        let Some(bucket) = lookup.bucket else { return Ok(Flow::Go) };
+        let (generator, next) = (&choice.generator, node.after(choice, search.query, &code.symbols));
+        let bucket = match lookup.group {
+            Group::Empty => return Ok(Flow::Go),
+            Group::Lone(member) => return self.visit(code, search, generator, member, (next, &next.steps), reads),
+            Group::Bucket(bucket) => bucket as usize,
+        };
+        let (is_first_choice, size) =
+            (generator.item == node.choices[0].generator.item, self.board.indexes[lookup.index].buckets[bucket].len());
         let may_switch = is_first_choice && node.choices.len() > 1 && search.suspended.is_none();
         let reconsider_at = match may_switch {
             true if node.is_clumsy => 0,
             true => PATIENCE,
             false => u64::MAX,
         };
-        let mut progress = Progress { last: None, visited: 0, fruitful: 0, wasted: 0, reconsider_at, reads };
-        let next = node.after(step, search.query, &code.symbols);
-        let is_ranked = lookup.band != Band::ALL && lookup.size > RANKED;
+        let mut progress = Progress { size, last: None, visited: 0, fruitful: 0, wasted: 0, reconsider_at, reads };
+
+        let is_ranked = lookup.band != Band::ALL && progress.size > RANKED;
 
         self.board.indexes[lookup.index].open(bucket);
         // Out of turn, the loops before this one in the order have not been bound.
@@ -90,7 +99,7 @@ impl Session {
                     Ok(None) => break Some(Flow::Go),
                     Err(_) => break None,
                     Ok(Some(entry)) => {
-                        match self.candidate(code, search, node, step, next, lookup, entry, &mut progress)? {
+                        match self.candidate(code, search, node, choice, next, lookup, entry, &mut progress)? {
                             None => progress.last = Some(place_of(entry.age, search.newest_first)),
                             stop => break stop,
                         }
@@ -100,7 +109,7 @@ impl Session {
         }
         self.work += passed as u64 / 8;
         if is_ranked {
-            let saved = if flow.is_none() { lookup.size } else { passed + PATIENCE as usize };
+            let saved = if flow.is_none() { progress.size } else { passed + PATIENCE as usize };
             self.board.indexes[lookup.index].buckets[bucket].earn(saved);
         }
         if let Some(flow) = flow {
@@ -123,7 +132,7 @@ impl Session {
                     progress.reconsider_at.max(if progress.visited == 0 && node.is_clumsy { 0 } else { u64::MAX });
             }
             for entry in entries {
-                if let Some(flow) = self.candidate(code, search, node, step, next, lookup, entry, &mut progress)? {
+                if let Some(flow) = self.candidate(code, search, node, choice, next, lookup, entry, &mut progress)? {
                     return Ok(flow);
                 }
                 progress.last = Some(place(&entry, search));
@@ -140,7 +149,7 @@ impl Session {
     /// Where a loop may start, if all loops around it are still where the earlier search ended.
     #[inline]
     pub(super) fn resumes_at(&self, search: &Search, generator: &Generator) -> Option<Word> {
-        let place = generator.order.filter(|_| !search.after.is_empty() && search.shuffling == 0)?.0;
+        let place = generator.order.filter(|_| !search.after.is_empty() && search.shuffling == 0)?.0 as usize;
         let outer = search.query.order[..place].iter().map(|&reg| self.reg(reg));
         outer.eq(search.after[..place].iter().copied()).then(|| search.after[place])
     }
@@ -153,29 +162,21 @@ impl Session {
         code: &'c Code,
         search: &mut Search<'c>,
         node: &'c Node,
-        step: &'c Step,
+        choice: &'c Choice,
         next: &'c Node,
-        lookup: Lookup,
+        lookup: &Lookup,
         entry: Entry,
         progress: &mut Progress,
     ) -> Fallible<Option<Flow>> {
         if progress.wasted >= progress.reconsider_at
-            && lookup.size > progress.visited + 2
+            && progress.size > progress.visited + 2
             && (search.found < search.wanted || search.shuffling > 0)
-            && let Some(flow) = self.reconsider(code, search, node, lookup.size - progress.visited, progress)?
+            && let Some(flow) = self.reconsider(code, search, node, progress.size - progress.visited, progress)?
         {
             return Ok(Some(flow));
         }
-        let (work, found, steps) =
-            (self.work, search.found, &next.steps[if lookup.is_exact { next.implied } else { 0 }..]);
-        match self.visit(
-            code,
-            search,
-            (step.item, search.query.generator(step.item)),
-            entry.member,
-            (next, steps),
-            progress.reads,
-        )? {
+        let (work, found, steps) = (self.work, search.found, next.steps_after(lookup.is_exact));
+        match self.visit(code, search, &choice.generator, entry.member, (next, steps), progress.reads)? {
             Flow::Go => {}
             stop => return Ok(Some(stop)),
         }
@@ -198,9 +199,9 @@ impl Session {
         remaining: usize,
         progress: &mut Progress,
     ) -> Fallible<Option<Flow>> {
-        let mut best: Option<(&Step, Lookup)> = None;
-        for step in &node.choices[1..] {
-            let Access::Index(probe) = &step.access else { continue };
+        let mut best: Option<(&Choice, Lookup, usize)> = None;
+        for choice in &node.choices[1..] {
+            let Some(probe) = &choice.probe else { continue };
             if !self.board.is_worth_having(
                 probe.number,
                 probe.shape.domain,
@@ -208,35 +209,35 @@ impl Session {
             ) {
                 continue;
             }
-            if let Some(lookup) =
-                self.look_up(code, probe)?.filter(|lookup| best.is_none_or(|best| lookup.size < best.1.size))
-            {
-                best = Some((step, lookup));
-                if lookup.size <= 1 {
+            let Some(lookup) = self.look_up(code, probe)? else { continue };
+            let size = self.board.indexes[lookup.index].size(lookup.group);
+            if best.is_none_or(|best| size < best.2) {
+                best = Some((choice, lookup, size));
+                if size <= 1 {
                     break;
                 }
             }
         }
-        let size = best.map_or(u64::MAX, |(_, lookup)| lookup.size as u64);
+        let size = best.map_or(u64::MAX, |best| best.2 as u64);
         let is_due =
             node.is_clumsy && progress.visited == 0 || progress.wasted >= size.saturating_add(2 * progress.fruitful);
-        let Some((step, lookup)) = best.filter(|_| is_due && size < remaining as u64 / 2) else {
+        let Some((choice, lookup, _)) = best.filter(|_| is_due && size < remaining as u64 / 2) else {
             progress.reconsider_at = (4 * progress.wasted).max(PATIENCE);
             return Ok(None);
         };
 
         let (floors, reads) = (self.floors.len(), self.network.watchers.reads.len());
-        self.floors.extend(progress.last.map(|last| (node.choices[0].item, last)));
+        self.floors.extend(progress.last.map(|last| (node.choices[0].generator.item, last)));
         search.floors += self.floors.len() - floors;
         if self.tracking {
-            self.read_bucket(search, search.query.generator(step.item), lookup);
+            self.read_bucket(search, &choice.generator, lookup.index, lookup.key);
         }
         // What the key read is dropped with the failed candidates, so a witness must read it again in its tests.
         let lookup = Lookup { is_exact: lookup.is_exact && !self.tracking, ..lookup };
         let shuffles = u32::from(size > 1);
         search.shuffling += shuffles;
         search.shuffled |= shuffles > 0;
-        let flow = self.long_loop(code, search, node, step, lookup, reads);
+        let flow = self.long_loop(code, search, node, choice, &lookup, reads);
         search.shuffling -= shuffles;
         search.floors -= self.floors.len() - floors;
         self.floors.truncate(floors);

@@ -3,7 +3,7 @@
 use super::tuples::TupleSet;
 use super::{Search, Sink, Solutions};
 use crate::Session;
-use crate::board::{EXISTENCE, Word, Words, check_size, fold_key};
+use crate::board::{EXISTENCE, Group, Word, Words, check_size, fold_key};
 use crate::compile::Code;
 use crate::compile::form::{Body, Branch, Call, Routine, Site, SiteKind, Target};
 use crate::compile::lookup::{KeyPart, Lookup, Place};
@@ -163,23 +163,22 @@ impl Session {
             key = fold_key(key, self.board.heap.key(value));
         }
         let index = self.board.index(number, shape);
-        let (board, kept) = (&self.board, &self.board.indexes[index]);
-        let bucket = kept.find(key);
+        let (board, kept) = (self.board.store(), &self.board.indexes[index]);
+        let group = kept.find(key);
         let is_exact = matches!(&*lookup.key, [only] if part(only).is_plain());
-        if let Some(member) = bucket.filter(|_| !is_exact).and_then(|bucket| kept.buckets[bucket].members().next_back())
-            && !shape
-                .keys
-                .iter()
-                .zip(&lookup.key)
-                .all(|(&column, value)| board.heap.equal(board.column(shape.domain, member, column), part(value)))
-        {
+        let fits = |member| {
+            let mut columns = shape.keys.iter().zip(&lookup.key);
+            columns
+                .all(|(&column, value)| self.board.heap.equal(board.column(shape.domain, member, column), part(value)))
+        };
+        if !is_exact && !kept.members(group).next_back().is_none_or(fits) {
             return None;
         }
         if self.tracking {
             self.watch_bucket(index, shape.domain, 0, true);
             self.network.watchers.read_bucket(shape.domain, Subject::occupancy(index, key), EXISTENCE);
         }
-        Some(bucket.is_some())
+        Some(group != Group::Empty)
     }
 
     #[inline(never)]

@@ -26,9 +26,11 @@ impl Session {
             return Ok(false);
         }
         let board = &mut self.board;
-        let Some(slot) = board.objects.writable(owner, column, self.global_object) else { return Ok(false) };
-        let Some(value) = new(slot.value) else { return Ok(false) };
-        if slot.put(&board.heap, value, true, &mut board.clock) {
+        let stamping = (&board.heap, &mut board.clock);
+        let Some(changes) = board.objects.rewrite((owner, column), self.global_object, stamping, new) else {
+            return Ok(false);
+        };
+        if changes {
             self.slot_changed(code, owner.object_index(), column);
             self.settle_slots(code, bit)?;
         }
@@ -100,7 +102,7 @@ impl Session {
     pub(crate) fn store(&mut self, code: &Code, index: u32, column: Column, stored: Word, own: bool) {
         self.journal.note_object(index);
         let board = &mut self.board;
-        if board.objects.slot_mut(index, column).put(&board.heap, stored, own, &mut board.clock) {
+        if board.objects.put_slot(index, column, (stored, own), &board.heap, &mut board.clock) {
             self.slot_changed(code, index, column);
         }
     }
@@ -158,7 +160,8 @@ impl Session {
     fn instances_of(&mut self, code: &Code, frame: u32) -> Vec<u32> {
         self.flush(code);
         let index = self.whole_index(code, Domain::Instances(frame));
-        self.board.indexes[index].buckets.iter().flat_map(|(_, bucket)| bucket.members()).collect()
+        let index = &self.board.indexes[index];
+        index.members(index.find(0)).collect()
     }
 
     #[inline]
@@ -289,8 +292,8 @@ impl Session {
         self.journal.note_fact(&self.board, fact);
         self.make_unconditional(fact);
         let key = self.board.tuple_key(fact.table, self.board.tuple(fact));
-        self.board.tick();
-        self.board.facts[fact.table as usize].remove(key, fact.row);
+        let now = self.board.tick();
+        self.board.facts[fact.table as usize].remove(key, fact.row, now);
         self.fact_changed(code, fact, key);
     }
 

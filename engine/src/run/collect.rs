@@ -10,13 +10,16 @@ impl Session {
     /// Call only where every word in use is on the stack or in the session: between firings, or turns of a loop.
     #[inline]
     pub(crate) fn collect_if_due(&mut self, code: &Code) {
-        if self.board.heap.debt > self.collect_at.max(LEAST_DEBT) && self.searching == 0 {
+        if self.board.heap.debt > self.collect_at + LEAST_DEBT {
             self.collect(code);
         }
     }
 
     #[cold]
     fn collect(&mut self, code: &Code) {
+        if self.searching > 0 {
+            return;
+        }
         self.flush(code);
         self.shelve(code);
         let board = &self.board;

@@ -1,7 +1,7 @@
 //! The generators of a search whose candidates are computed: lists' items, calls' answers and cells' rows.
 
 use super::search::{Flow, Search, Sink};
-use super::tabling::Suspension;
+
 use crate::Session;
 use crate::board::{Word, Words};
 use crate::compile::Code;
@@ -17,8 +17,9 @@ impl Session {
     }
 
     fn computed_loop<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node) -> Fallible<Flow> {
-        let step = &node.choices[0];
-        let (generator, next) = (search.query.generator(step.item), node.after(step, search.query, &code.symbols));
+        let choice = &node.choices[0];
+        let (generator, next) = (&choice.generator, node.after(choice, search.query, &code.symbols));
+        search.may_hold = false;
         if matches!(search.sink, Sink::Candidates(_)) {
             return Ok(Flow::Go);
         }
@@ -38,8 +39,8 @@ impl Session {
                 let wants_one = is_last && (search.wanted == 1 || matches!(search.sink, Sink::Witness));
                 self.call_answers(code, search, call, *recursive, wants_one, (first, next))
             }
-            (Source::Cell(site), Some(rule)) => match self.demand(code, rule, step.item, site) {
-                Ok(cell) => return self.rows(code, search, step.item, next, cell),
+            (Source::Cell(site), Some(rule)) => match self.demand(code, rule, generator.item, site) {
+                Ok(cell) => return self.rows(code, search, generator, next, cell),
                 Err(fault) => Err(fault),
             },
             (Source::Cell(site), None) => {
@@ -49,7 +50,7 @@ impl Session {
         };
         let (count, words) = match candidates {
             Ok(candidates) => candidates,
-            Err(fault) => return self.object(code, search, node, step, fault),
+            Err(fault) => return self.object(code, search, node, generator.item, fault),
         };
         let start = self.resumes_at(search, generator).map_or(0, |place| place.bits() as usize);
         let mut flow = Flow::Go;
@@ -83,7 +84,7 @@ impl Session {
         if let Some(suspended) =
             search.suspended.as_mut().filter(|_| is_recursive && routine.is_declarative() && !call.lacks_input(&inputs))
         {
-            suspended.push(Suspension { call, inputs, frame: self.stack[self.base..self.top].to_vec(), first, next });
+            suspended.add(call, &inputs, &self.stack[self.base..self.top], first, next);
             return Ok((0, Vec::new()));
         }
         self.answers(code, call, &inputs, search.newest_first, wants_one)
@@ -93,14 +94,13 @@ impl Session {
         &mut self,
         code: &'c Code,
         search: &mut Search<'c>,
-        item: u32,
+        generator: &Generator,
         next: &'c Node,
         cell: usize,
     ) -> Fallible<Flow> {
         search.shuffled = true;
         let mut places = 0..self.network.cells.cells[cell].rows.len();
         if search.shadow > 0 {
-            let generator = search.query.generator(item);
             let outputs = generator.columns + self.network.cells.cells[cell].inputs.len() as u32
                 ..generator.columns + generator.width;
             let given: Words = outputs.map(|reg| self.reg(reg + search.shadow)).collect();
@@ -111,9 +111,7 @@ impl Session {
         for place in places {
             let row = Word::small(self.network.cells.cells[cell].rows[place].into());
             self.toil()?;
-            if self.admit(search, item, search.query.generator(item), row)
-                && self.descend(code, search, next)? != Flow::Go
-            {
+            if self.admit(search, generator, row) && self.descend(code, search, next)? != Flow::Go {
                 return Ok(Flow::Witness);
             }
         }
@@ -141,11 +139,11 @@ impl Session {
     }
 
     /// Runs a cell that has at most one row.
+    #[inline(never)]
     pub(super) fn single_row(
         &mut self,
         code: &Code,
         search: &Search,
-        item: u32,
         generator: &Generator,
         site: &Site,
     ) -> Fallible<bool> {
@@ -157,8 +155,8 @@ impl Session {
             self.recycle(outputs);
             return Ok(count > 0);
         };
-        let cell = self.demand(code, rule, item, site)?;
+        let cell = self.demand(code, rule, generator.item, site)?;
         let row = self.network.cells.cells[cell].rows.first().copied();
-        Ok(row.is_some_and(|row| self.admit(search, item, generator, Word::small(row.into()))))
+        Ok(row.is_some_and(|row| self.admit(search, generator, Word::small(row.into()))))
     }
 }

@@ -43,7 +43,7 @@ impl Session {
         Ok(values)
     }
 
-    /// Evaluates values and lends them out. A few need no more than the native stack.
+    /// Evaluates values and lends them out. `run` is compiled for each of the usual counts, which unrolls its loops.
     #[inline(always)]
     pub(crate) fn with_values<T>(
         &mut self,
@@ -51,49 +51,70 @@ impl Session {
         exprs: &[Expr],
         run: impl FnOnce(&mut Self, &[Word]) -> Fallible<T>,
     ) -> Fallible<T> {
-        let (mut few, mut many) = ([Word::ZERO; 6], Vec::new());
-        let values = few.get_mut(..exprs.len()).unwrap_or_else(|| {
-            many.resize(exprs.len(), Word::ZERO);
-            &mut many
-        });
-        for (value, expr) in values.iter_mut().zip(exprs) {
-            *value = self.eval(code, expr)?;
+        match exprs {
+            [a] => {
+                let values = [self.eval(code, a)?];
+                run(self, &values)
+            }
+            [a, b] => {
+                let values = [self.eval(code, a)?, self.eval(code, b)?];
+                run(self, &values)
+            }
+            _ => {
+                let (mut few, mut many) = ([Word::ZERO; 8], Vec::new());
+                let values = few.get_mut(..exprs.len()).unwrap_or_else(|| {
+                    many.resize(exprs.len(), Word::ZERO);
+                    &mut many
+                });
+                for (value, expr) in values.iter_mut().zip(exprs) {
+                    *value = self.eval(code, expr)?;
+                }
+                run(self, values)
+            }
         }
-        run(self, values)
     }
 
+    /// Only chooses, so that each kind pays for no registers but its own.
     #[inline(never)]
     fn compute(&mut self, code: &Code, expr: &Expr) -> Fallible<Word> {
         match expr {
-            Expr::Slot(parts) => {
-                let (owner, slot) = (self.eval(code, &parts[0])?, self.eval(code, &parts[1])?);
-                slot.as_object().map_or(Ok(Word::UNKNOWN), |slot| self.slot_value(code, owner, Column::anywhere(slot)))
-            }
-            Expr::Global(offset, slot) => {
-                if self.tracking {
-                    self.read_slot(self.global_object, *slot);
-                }
-                Ok(self.board.objects.global(*offset))
-            }
-            Expr::Binary(operator, operands) => {
-                let (left, right) = (self.eval(code, &operands[0])?, self.eval(code, &operands[1])?);
-                self.arithmetic(left, *operator, right, expr)
-            }
-            Expr::Chain(first, rest) => {
-                let mut left = self.eval(code, first)?;
-                for (operator, operand) in rest {
-                    let right = self.eval(code, operand)?;
-                    left = self.arithmetic(left, *operator, right, expr)?;
-                }
-                Ok(left)
-            }
+            Expr::Global(offset, _) if !self.tracking => Ok(self.board.objects.global(*offset)),
+            Expr::Named(reg, column) => self.named_slot(code, self.reg(*reg), *column),
+            Expr::Binary(operator, operands) => self.binary(code, *operator, operands, expr),
+            Expr::Chain(first, rest) => self.chain(code, first, rest, expr),
             _ => self.compute_rarer(code, expr),
         }
     }
 
     #[inline(never)]
+    fn named_slot(&mut self, code: &Code, owner: Word, column: Column) -> Fallible<Word> {
+        self.slot_value(code, owner, column)
+    }
+
+    #[inline(never)]
+    fn binary(&mut self, code: &Code, operator: Operator, [left, right]: &[Expr; 2], whole: &Expr) -> Fallible<Word> {
+        let (left, right) = (self.eval(code, left)?, self.eval(code, right)?);
+        self.arithmetic(left, operator, right, whole)
+    }
+
+    #[inline(never)]
+    fn chain(&mut self, code: &Code, first: &Expr, rest: &[(Operator, Expr)], whole: &Expr) -> Fallible<Word> {
+        let mut left = self.eval(code, first)?;
+        for (operator, operand) in rest {
+            let right = self.eval(code, operand)?;
+            left = self.arithmetic(left, *operator, right, whole)?;
+        }
+        Ok(left)
+    }
+
+    #[inline(never)]
     fn compute_rarer(&mut self, code: &Code, expr: &Expr) -> Fallible<Word> {
         match expr {
+            Expr::Slot(parts) => {
+                let (owner, slot) = (self.eval(code, &parts[0])?, self.eval(code, &parts[1])?);
+                slot.as_object().map_or(Ok(Word::UNKNOWN), |slot| self.named_slot(code, owner, Column::anywhere(slot)))
+            }
+            Expr::Global(_, slot) => self.named_slot(code, Word::object(self.global_object), Column::anywhere(*slot)),
             Expr::Large(int) => Ok(self.board.heap.int(*int)),
             Expr::Question(question, global) => match self.eval(code, global)? {
                 Word::UNKNOWN => Err(Cause::Unanswered(*question).into()),
@@ -136,13 +157,9 @@ impl Session {
                 self.value(code, code.routine(call), &inputs)?.map_or_else(|| self.eval(code, otherwise), Ok)
             }
             Expr::Invalid(message) => Err(Fault::new(&**message)),
-            Expr::Const(_)
-            | Expr::Reg(_)
-            | Expr::Slot(_)
-            | Expr::Field(..)
-            | Expr::Global(..)
-            | Expr::Binary(..)
-            | Expr::Chain(..) => self.eval(code, expr),
+            Expr::Const(_) | Expr::Reg(_) | Expr::Named(..) | Expr::Field(..) | Expr::Binary(..) | Expr::Chain(..) => {
+                self.eval(code, expr)
+            }
         }
     }
 
@@ -152,7 +169,7 @@ impl Session {
         if let Some(object) = owner.as_object().filter(|_| self.tracking) {
             self.read_slot(object, column.slot);
         }
-        let stored = self.board.objects.read(owner, column).value;
+        let stored = self.board.objects.read_here(owner, column).value;
         stored.as_formula().map_or(Ok(stored), |formula| self.call_formula(code, formula, owner))
     }
 
@@ -170,7 +187,7 @@ impl Session {
         let mut culprit = None;
         expr.each(&mut |part| {
             let read = match part {
-                Expr::Field(reg, column) => Some((self.reg(*reg), column.slot)),
+                Expr::Field(reg, column) | Expr::Named(reg, column) => Some((self.reg(*reg), column.slot)),
                 Expr::Global(_, slot) => Some((Word::object(self.global_object), *slot)),
                 Expr::Slot(parts) => peek(&parts[0]).zip(peek(&parts[1]).and_then(Word::as_object)),
                 _ => None,
@@ -197,7 +214,7 @@ impl Session {
 
     #[inline(always)]
     pub(crate) fn arithmetic(&mut self, left: Word, operator: Operator, right: Word, expr: &Expr) -> Fallible<Word> {
-        if left.is_small() && right.is_small() {
+        if Word::are_small(left, right) {
             let (a, b) = (left.bits(), right.bits());
             let result = match operator {
                 Operator::Add => Some(a + b),
@@ -228,21 +245,26 @@ impl Session {
 
     #[inline(always)]
     pub(crate) fn compare(&self, left: Word, comparison: Comparison, right: Word) -> Fallible<bool> {
-        let order = match comparison {
-            Comparison::Equal => return Ok(self.board.heap.equal(left, right) && left.is_known()),
-            Comparison::NotEqual => {
-                return Ok(!self.board.heap.equal(left, right) && left.is_known() && right.is_known());
-            }
-            _ if left.is_small() && right.is_small() => left.cmp(&right),
-            _ if [left, right].iter().any(|&side| side == Word::UNKNOWN || side == Word::NOTHING) => return Ok(false),
-            _ => self.board.heap.order(left, right)?,
+        let order = if Word::are_small(left, right) {
+            left.cmp(&right)
+        } else if matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
+            let is_wanted = self.board.heap.equal(left, right) == (comparison == Comparison::Equal);
+            return Ok(is_wanted && left.is_known() && right.is_known());
+        } else if [left, right].iter().any(|&side| side == Word::UNKNOWN || side == Word::NOTHING) {
+            return Ok(false);
+        } else {
+            self.board.heap.order(left, right)?
         };
-        Ok(match comparison {
-            Comparison::Less => order.is_lt(),
-            Comparison::AtMost => order.is_le(),
-            Comparison::Greater => order.is_gt(),
-            _ => order.is_ge(),
-        })
+        // A bit each for less, equal and greater, which spares a branch that could go any of six ways.
+        let admitted: u8 = match comparison {
+            Comparison::Less => 0b001,
+            Comparison::Equal => 0b010,
+            Comparison::AtMost => 0b011,
+            Comparison::Greater => 0b100,
+            Comparison::NotEqual => 0b101,
+            Comparison::AtLeast => 0b110,
+        };
+        Ok(admitted >> (order as i8 + 1) & 1 == 1)
     }
 
     /// The items of a value that is used as a list: none if it is unknown, and itself if it is no list.

@@ -4,7 +4,7 @@ use stagecue_dsl::ir::{Comparison, Operator, Update};
 
 use super::tuples::TupleSet;
 use crate::Session;
-use crate::board::{Column, FactId, GONE, Word, Words};
+use crate::board::{Column, FactId, Word, Words};
 use crate::compile::Code;
 use crate::compile::form::{Block, Branch, Creation, Expr, Script, SlotName, Statement, StatementKind};
 use crate::error::{Cause, Fallible, Fault};
@@ -132,6 +132,11 @@ impl Session {
                 self.state_fact(code, *table, arguments, *concluded).map(|()| true)
             }
             StatementKind::Create(creation) => self.run_creation(code, creation),
+            StatementKind::Yield(outputs) if outputs.is_empty() && call.all.is_none() => Ok(true),
+            StatementKind::Destroy(instance) => {
+                self.eval(code, instance).and_then(|instance| self.destroy_instance(code, instance)).map(|()| true)
+            }
+            StatementKind::Forget(table, branch) => self.forget_matches(code, *table, branch).map(|()| true),
             StatementKind::Let(reg, value) => {
                 let value = self.eval(code, value)?;
                 self.set_reg(*reg, value);
@@ -143,12 +148,35 @@ impl Session {
 
     #[inline(never)]
     fn state_fact(&mut self, code: &Code, table: u32, arguments: &[Expr], concluded: bool) -> Fallible<()> {
-        self.with_values(code, arguments, |this, tuple| {
-            if let Some(unknown) = tuple.iter().position(|value| !value.is_known()) {
-                this.no_value(&arguments[unknown])?;
+        self.with_values(
+            code,
+            arguments,
+            #[inline(always)]
+            |this, tuple| {
+                if let Some(unknown) = tuple.iter().position(|value| !value.is_known()) {
+                    this.no_value(&arguments[unknown])?;
+                }
+                if concluded { this.conclude(code, table, tuple) } else { this.remember_tuple(code, table, tuple) }
+            },
+        )
+    }
+
+    #[inline(never)]
+    fn forget_matches(&mut self, code: &Code, table: u32, branch: &Branch) -> Fallible<()> {
+        let fact = |row: Word| FactId { table, row: row.bits() as u32 };
+        if branch.query.root(&code.symbols).choices.is_empty() {
+            let is_there = self.exists(code, &branch.query)?;
+            return if is_there { self.forget_fact(code, fact(self.reg(branch.results[0]))) } else { Ok(()) };
+        }
+        let (rows, now) = (self.solutions(code, branch, usize::MAX, false)?, self.board.clock);
+        for fact in (0..rows.count).map(|index| fact(rows.results(index)[0])) {
+            // It may have gone already, with a fact that supported it.
+            if self.board.born(fact) <= now {
+                self.forget_fact(code, fact)?;
             }
-            if concluded { this.conclude(code, table, tuple) } else { this.remember_tuple(code, table, tuple) }
-        })
+        }
+        self.recycle(rows.words);
+        Ok(())
     }
 
     #[inline(never)]
@@ -168,20 +196,6 @@ impl Session {
                 return self.update_with_care(code, (owner, target), Column::anywhere(name), *update, (value, operand));
             }
 
-            StatementKind::Destroy(instance) => {
-                self.eval(code, instance).and_then(|instance| self.destroy_instance(code, instance))?
-            }
-            StatementKind::Forget(table, branch) => {
-                let (rows, now) = (self.solutions(code, branch, usize::MAX, false)?, self.board.clock);
-                for index in 0..rows.count {
-                    let fact = FactId { table: *table, row: rows.results(index)[0].bits() as u32 };
-                    // It may have gone already, with a fact that supported it.
-                    if self.board.born(fact) <= now && self.board.born(fact) != GONE {
-                        self.forget_fact(code, fact)?;
-                    }
-                }
-                self.recycle(rows.words);
-            }
             StatementKind::Fail => return Ok(false),
             StatementKind::Refute(check) => {
                 self.failure.explain(self.failed_check(check));
@@ -226,11 +240,9 @@ impl Session {
                 return Ok(self.call_host(code, *host, &arguments)?.is_some());
             }
             StatementKind::Call(target, first) => {
-                let inputs = self.eval_all(code, &target.inputs)?;
-                return Ok(self
-                    .call_clauses(code, target, &inputs)?
-                    .map(|answer| self.set_regs(*first, &answer))
-                    .is_some());
+                let answer =
+                    self.with_values(code, &target.inputs, |this, inputs| this.call_clauses(code, target, inputs))?;
+                return Ok(answer.map(|answer| self.set_regs(*first, &answer)).is_some());
             }
             StatementKind::Yield(outputs) => {
                 call.answer = self.eval_all(code, outputs)?;
@@ -241,6 +253,7 @@ impl Session {
                 return Ok(false);
             }
             StatementKind::Let(..) | StatementKind::Remember { .. } | StatementKind::Update { .. } => {}
+            StatementKind::Destroy(_) | StatementKind::Forget(..) => {}
             StatementKind::Create(_) | StatementKind::Each(_) | StatementKind::Or(_) => {}
         }
         Ok(true)
@@ -302,18 +315,22 @@ impl Session {
         operand: &Expr,
     ) -> Fallible<bool> {
         let (target, value) = (self.eval(code, owner)?, self.eval(code, operand)?);
-        let step = match update {
-            Update::Add => value.bits(),
-            _ => value.bits().wrapping_neg(),
-        };
-        let is_done = self.write_plainly(code, target, column, |old| match update {
-            Update::Becomes => value.is_known().then_some(value),
-            Update::Add | Update::Subtract if old.is_small() && value.is_small() => Word::try_small(old.bits() + step),
-            _ => None,
-        })?;
+        let is_done = self.write_plainly(
+            code,
+            target,
+            column,
+            #[inline(always)]
+            move |old| match update {
+                Update::Becomes => value.is_known().then_some(value),
+                Update::Add if Word::are_small(old, value) => Word::try_small(old.bits() + value.bits()),
+                Update::Subtract if Word::are_small(old, value) => Word::try_small(old.bits() - value.bits()),
+                _ => None,
+            },
+        )?;
         if is_done { Ok(true) } else { self.update_with_care(code, (owner, target), column, update, (operand, value)) }
     }
 
+    #[cold]
     #[inline(never)]
     fn update_with_care(
         &mut self,

@@ -6,6 +6,7 @@ use std::time::Instant;
 use stagecue_dsl::ir::Reordering;
 
 use super::exec::Activation;
+use super::select::Selection;
 use crate::board::Word;
 use crate::compile::{Code, Rule, Ruleset};
 use crate::error::{Cause, Fallible, Fault, undefined};
@@ -55,12 +56,8 @@ impl Session {
                 set.initiate.iter().try_for_each(|initiate| self.run_script(code, initiate))?;
             }
             let places = || set.reordering.map(|_| (0..set.rules.len() as u32).collect());
-            self.cycle(
-                code,
-                invocation.get_or_insert_with(|| Invocation { ruleset, places: places() }),
-                budget,
-                may_pause,
-            )
+            let invocation = invocation.get_or_insert_with(|| Invocation { ruleset, places: places() });
+            self.in_frame(set.size, |this| this.cycle(code, invocation, budget, may_pause))
         };
         let stop = run();
         self.invocations -= 1;
@@ -69,8 +66,10 @@ impl Session {
         stop
     }
 
+    #[inline(never)]
     fn cycle(&mut self, code: &Code, invocation: &mut Invocation, mut budget: u64, may_pause: bool) -> Fallible<Stop> {
-        let set = &code.rulesets[invocation.ruleset];
+        let (set, mut call) = (&code.rulesets[invocation.ruleset], Activation::default());
+        self.flush(code);
         loop {
             if self.halted {
                 return Ok(Stop::Halted);
@@ -82,71 +81,68 @@ impl Session {
                 }
             }
             self.collect_if_due(code);
-            let (rule, turn) = match self.select_rule(code, set, invocation) {
-                Ok(Ok(_)) if budget == 0 => return Ok(Stop::Budget),
-                Ok(Ok(selected)) => selected,
-                Ok(Err(stop)) => return Ok(stop),
+            let selected = match self.terminates(code, set) {
+                Ok(true) => return Ok(Stop::Terminated),
+                Ok(false) => self.select_match(code, set, invocation, budget > 0 && self.turns < self.max_turns),
+                Err(fault) => Err(fault),
+            };
+            let selection = match selected {
+                Ok(Some(_)) if budget == 0 => return Ok(Stop::Budget),
+                Ok(Some(selection)) => selection,
+                Ok(None) => return Ok(Stop::NoMatch),
                 Err(fault) if budget == 0 && matches!(fault.cause(), Cause::Unanswered(_)) => return Ok(Stop::Budget),
                 Err(fault) => {
                     self.recover(code, fault)?;
+                    self.flush(code);
                     continue;
                 }
             };
             budget -= 1;
-            self.count_turn(code, Some(rule)).map_err(|fault| fault.at(code.rules[rule as usize].span))?;
+            self.count_turn(code, Some(selection.index)).map_err(|fault| fault.at(selection.rule.span))?;
             if let Some((places, reordering)) = invocation.places.as_mut().zip(set.reordering) {
-                reorder(places, turn, reordering);
+                reorder(places, selection.turn, reordering);
             }
-            match &mut self.profile {
-                None => self.fire(code, set, rule)?,
-                Some(profile) => {
-                    profile[rule as usize].firings += 1;
-                    self.timed(rule, |cost| &mut cost.acting, |this| this.fire(code, set, rule))?;
-                }
+            let started = self.profile.is_some().then(Instant::now);
+            let outcome = self.fire(code, set, selection, &mut call);
+            if let Some((started, profile)) = started.zip(self.profile.as_mut()) {
+                let cost = &mut profile[selection.index as usize];
+                (cost.firings, cost.acting) = (cost.firings + 1, cost.acting + started.elapsed());
             }
-            self.rest(code, rule);
+            outcome?;
+            self.flush(code);
+            self.rest(selection.index, set.first_bit + selection.place);
         }
     }
 
-    #[cold]
-    pub(super) fn timed<T>(
-        &mut self,
-        rule: u32,
-        account: fn(&mut crate::RuleCost) -> &mut std::time::Duration,
-        run: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        let (started, result) = (Instant::now(), run(self));
-        self.profile.iter_mut().for_each(|profile| *account(&mut profile[rule as usize]) += started.elapsed());
-        result
+    #[inline(always)]
+    fn fire(&mut self, code: &Code, set: &Ruleset, selection: Selection, call: &mut Activation) -> Fallible<()> {
+        let Selection { rule, index, front, .. } = selection;
+        self.firings += 1;
+        self.take(code, rule, index, front);
+        self.report(|this| Event::Fire {
+            ruleset: set.name.clone(),
+            rule: rule.name.clone(),
+            bindings: this.bindings(rule),
+        });
+        let outcome = match code.symbols.concludes {
+            false => self.run_block(code, &rule.body, call),
+            true => self.run_concluding(code, rule, index, call),
+        };
+        let outcome = match outcome {
+            Ok(true) => Ok(()),
+            Ok(false) => self.misfire(code, set, rule),
+            Err(fault) => Err(fault),
+        };
+        self.report(|_| Event::Fired);
+        outcome.map_err(|fault| self.blame(fault, rule, u32::MAX))
     }
 
-    #[inline(always)]
-    fn fire(&mut self, code: &Code, set: &Ruleset, index: u32) -> Fallible<()> {
-        let rule = &code.rules[index as usize];
-        self.firings += 1;
-        self.in_frame(rule.size, |this| {
-            this.take_best(code, index);
-            this.report(|this| Event::Fire {
-                ruleset: set.name.clone(),
-                rule: rule.name.clone(),
-                bindings: this.bindings(rule),
-            });
-            if code.symbols.concludes {
-                this.begin_firing(rule, index);
-            }
-            let mut outcome = this.run_block(code, &rule.body, &mut Activation::default());
-            if code.symbols.concludes {
-                let settled = this.end_firing(code);
-                outcome = outcome.and_then(|succeeded| settled.map(|()| succeeded));
-            }
-            let outcome = match outcome {
-                Ok(true) => Ok(()),
-                Ok(false) => this.misfire(code, set, rule),
-                Err(fault) => Err(fault),
-            };
-            this.report(|_| Event::Fired);
-            outcome.map_err(|fault| this.blame(fault, rule, u32::MAX))
-        })
+    #[inline(never)]
+    fn run_concluding(&mut self, code: &Code, rule: &Rule, index: u32, call: &mut Activation) -> Fallible<bool> {
+        self.begin_firing(rule, index);
+        let outcome = self.run_block(code, &rule.body, call);
+        let settled = self.end_firing(code);
+        outcome.and_then(|succeeded| settled.map(|()| succeeded))
     }
 
     #[cold]
@@ -185,7 +181,7 @@ impl Session {
     #[inline(always)]
     pub(super) fn count_turn(&mut self, code: &Code, rule: Option<u32>) -> Fallible<()> {
         self.turns += 1;
-        if self.turns.saturating_add(SAMPLE) > self.max_turns { self.near_limit(code, rule) } else { Ok(()) }
+        if self.turns + SAMPLE > self.max_turns { self.near_limit(code, rule) } else { Ok(()) }
     }
 
     #[cold]

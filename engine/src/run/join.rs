@@ -2,11 +2,11 @@
 
 use super::search::{Flow, Search, Sink};
 use crate::Session;
-use crate::board::{ARRIVAL, Band, Domain, EXISTENCE, IndexShape, Word, fold_key};
+use crate::board::{ARRIVAL, Band, CACHED, Domain, EXISTENCE, Group, IndexShape, Word, fold_key};
 use crate::compile::Code;
 use crate::compile::form::{Generator, Source};
-use crate::compile::plan::{Access, Node, Probe, Step};
-use crate::error::{Cause, Fallible};
+use crate::compile::plan::{Choice, Node, Probe, Step};
+use crate::error::{Cause, Fallible, Fault};
 use crate::network::Subject;
 
 /// The candidates that a loop may waste before it looks at the alternatives.
@@ -21,9 +21,9 @@ pub const DEEP: u32 = 64;
 pub struct Lookup {
     pub index: usize,
     pub key: u64,
-    pub bucket: Option<usize>,
+    pub group: Group,
     pub band: Band,
-    pub size: usize,
+
     /// If the key has one part, every member has it.
     pub is_exact: bool,
 }
@@ -31,51 +31,67 @@ pub struct Lookup {
 impl Session {
     #[inline(never)]
     pub(super) fn choose<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node) -> Fallible<Flow> {
-        let step = &node.choices[0];
-        let Access::Index(probe) = &step.access else { return self.computed(code, search, node) };
+        let choice @ Choice { generator, probe, .. } = &node.choices[0];
+        let Some(probe) = probe else { return self.computed(code, search, node) };
+        let reads = self.network.watchers.reads.len();
         // A frame of one instance, such as a clock or a phase, is quicker to test than to keep indexed as it changes.
-        if let Domain::Instances(frame) = probe.shape.domain
-            && let Some(sole) = self.board.sole_instance(frame).filter(|_| !self.tracking && step.item < DEEP)
+        let (member, is_exact) = if let Domain::Instances(frame) = probe.shape.domain
+            && let Some(sole) = self.board.sole_instance(frame).filter(|_| !self.tracking && generator.item < DEEP)
         {
-            let next = node.after(step, search.query, &code.symbols);
-            return self.visit(
-                code,
-                search,
-                (step.item, search.query.generator(step.item)),
-                sole,
-                (next, &next.steps),
-                0,
-            );
-        }
-        if matches!(search.sink, Sink::Count | Sink::Sum(..))
-            && let Some(flow) = self.sweep_table(code, search, node, probe)?
-        {
-            return Ok(flow);
-        }
-        let lookup = self.look_up(code, probe)?;
-        if matches!(search.sink, Sink::Candidates(_)) {
-            return self.list_candidates(search, step, lookup);
-        }
-        let lookup = lookup.unwrap_or_else(|| self.everything(code, probe.shape.domain));
-        let (generator, reads) = (search.query.generator(step.item), self.network.watchers.reads.len());
-        if self.tracking {
-            self.read_bucket(search, generator, lookup);
-        }
-        let Some(bucket) = lookup.bucket else { return Ok(Flow::Go) };
-        let is_simple = lookup.size <= 2
-            || search.after.is_empty()
-                && (node.choices.len() == 1 || lookup.size <= PATIENCE as usize + 2 && !node.is_clumsy)
-                && (lookup.size <= RANKED || probe.bounds.is_empty());
-        let Some(mut places) =
-            self.board.indexes[lookup.index].buckets[bucket].single_run().filter(|_| is_simple && step.item < DEEP)
-        else {
-            return self.long_loop(code, search, node, step, lookup, reads);
+            (sole, false)
+        } else {
+            if matches!(search.sink, Sink::Count | Sink::Sum(..) | Sink::Candidates(_))
+                && let Some(flow) = self.choose_otherwise(code, search, node, probe)?
+            {
+                return Ok(flow);
+            }
+            let lookup = self.look_up(code, probe)?.unwrap_or_else(|| self.everything(code, probe.shape.domain));
+            if self.tracking {
+                self.read_bucket(search, generator, lookup.index, lookup.key);
+            }
+            match lookup.group {
+                Group::Empty => return Ok(Flow::Go),
+                Group::Lone(member) if generator.item < DEEP => (member, lookup.is_exact),
+                _ => return self.short_loop(code, search, node, &lookup, reads),
+            }
         };
-        let next = node.after(step, search.query, &code.symbols);
-        let steps = &next.steps[if lookup.is_exact { next.implied } else { 0 }..];
-        while let Some(place) = if search.newest_first { places.next_back() } else { places.next() } {
-            if let Some(member) = self.board.indexes[lookup.index].buckets[bucket].member(place, lookup.band) {
-                match self.visit(code, search, (step.item, generator), member, (next, steps), reads)? {
+        let next = node.after(choice, search.query, &code.symbols);
+        self.visit(code, search, generator, member, (next, next.steps_after(is_exact)), reads)
+    }
+
+    /// A loop through a bucket that has nothing to decide.
+    #[inline(never)]
+    fn short_loop<'c>(
+        &mut self,
+        code: &'c Code,
+        search: &mut Search<'c>,
+        node: &'c Node,
+        lookup: &Lookup,
+        reads: usize,
+    ) -> Fallible<Flow> {
+        let choice = &node.choices[0];
+        let Group::Bucket(place) = lookup.group else {
+            return self.long_loop(code, search, node, choice, lookup, reads);
+        };
+        let bucket = &self.board.indexes[lookup.index].buckets[place as usize];
+        let size = bucket.len();
+        let domain = self.board.indexes[lookup.index].shape.domain;
+        if size > 2 && search.after.is_empty() && self.board.size(domain) > CACHED {
+            self.board.store().warm(domain, bucket.first_members(RANKED, lookup.band));
+        }
+        let is_simple = size <= 2
+            || search.after.is_empty()
+                && (node.choices.len() == 1 || size <= PATIENCE as usize + 2 && !node.is_clumsy)
+                && (size <= RANKED || lookup.band == Band::ALL);
+        let Some(mut places) = bucket.single_run().filter(|_| is_simple && choice.generator.item < DEEP) else {
+            return self.long_loop(code, search, node, choice, lookup, reads);
+        };
+        let next = node.after(choice, search.query, &code.symbols);
+        let (steps, may_hold) = (next.steps_after(lookup.is_exact), search.may_hold);
+        while let Some(at) = if search.newest_first { places.next_back() } else { places.next() } {
+            if let Some(member) = self.board.indexes[lookup.index].buckets[place as usize].member(at, lookup.band) {
+                search.may_hold = may_hold && places.is_empty();
+                match self.visit(code, search, &choice.generator, member, (next, steps), reads)? {
                     Flow::Go => {}
                     stop => return Ok(stop),
                 }
@@ -90,7 +106,7 @@ impl Session {
         &mut self,
         code: &'c Code,
         search: &mut Search<'c>,
-        (item, generator): (u32, &Generator),
+        generator: &Generator,
         member: u32,
         (next, steps): (&'c Node, &'c [Step]),
         reads: usize,
@@ -104,7 +120,7 @@ impl Session {
         };
         let failed = reads..self.network.watchers.reads.len();
         self.toil()?;
-        if !self.admit(search, item, generator, element) {
+        if !self.admit(search, generator, element) {
             return Ok(Flow::Go);
         }
         let flow = self.descend_by(code, search, next, steps)?;
@@ -121,8 +137,29 @@ impl Session {
         self.read_element(generator, element);
     }
 
-    /// A total over a whole predicate needs no order, so it need not have an index made for it.
+    /// Serves the searches that want no match for its own sake, if they can do without a loop through an index.
     #[inline(never)]
+    fn choose_otherwise<'c>(
+        &mut self,
+        code: &'c Code,
+        search: &mut Search<'c>,
+        node: &'c Node,
+        probe: &Probe,
+    ) -> Fallible<Option<Flow>> {
+        if !matches!(search.sink, Sink::Candidates(_)) {
+            return self.sweep_table(code, search, node, probe);
+        }
+        let lookup = self.look_up(code, probe)?.ok_or_else(|| Fault::new("the candidates have no key"))?;
+        let generator = &node.choices[0].generator;
+        let mask = self.watch_mask(generator, lookup.index, EXISTENCE);
+        search.sink = Sink::Candidates(Some((generator.item, Subject::bucket(lookup.index, lookup.key), mask)));
+        search
+            .out
+            .extend(self.board.indexes[lookup.index].members(lookup.group).map(|member| Word::small(member.into())));
+        Ok(Some(Flow::Go))
+    }
+
+    /// A total over a whole predicate needs no order, so it need not have an index made for it.
     fn sweep_table<'c>(
         &mut self,
         code: &'c Code,
@@ -131,46 +168,34 @@ impl Session {
         probe: &Probe,
     ) -> Fallible<Option<Flow>> {
         let Domain::Facts(table) = probe.shape.domain else { return Ok(None) };
-        let (facts, step) = (&self.board.facts[table as usize], &node.choices[0]);
+        let (facts, choice) = (&self.board.facts[table as usize], &node.choices[0]);
         if self.tracking
             || node.choices.len() > 1
-            || step.item >= DEEP
+            || choice.generator.item >= DEEP
             || !probe.keys.is_empty()
             || !probe.bounds.is_empty()
             || facts.capacity() > 2 * facts.len()
         {
             return Ok(None);
         }
-        let (generator, next) = (search.query.generator(step.item), node.after(step, search.query, &code.symbols));
+        let next = node.after(choice, search.query, &code.symbols);
         for row in 0..facts.capacity() as u32 {
             if self.board.facts[table as usize].born(row) != crate::board::GONE {
-                self.visit(code, search, (step.item, generator), row, (next, &next.steps), 0)?;
+                self.visit(code, search, &choice.generator, row, (next, &next.steps), 0)?;
             }
         }
         Ok(Some(Flow::Go))
     }
 
-    #[cold]
-    fn list_candidates(&mut self, search: &mut Search, step: &Step, lookup: Option<Lookup>) -> Fallible<Flow> {
-        let lookup = lookup.ok_or_else(|| crate::error::Fault::new("the candidates have no key"))?;
-        let mask = self.watch_mask(search.query.generator(step.item), lookup, EXISTENCE);
-        search.sink = Sink::Candidates(Some((step.item, Subject::bucket(lookup.index, lookup.key), mask)));
-        let bucket = lookup.bucket.map(|bucket| &self.board.indexes[lookup.index].buckets[bucket]);
-        search
-            .out
-            .extend(bucket.into_iter().flat_map(|bucket| bucket.members()).map(|member| Word::small(member.into())));
-        Ok(Flow::Go)
-    }
-
     /// A search for any one match cannot gain by a candidate's going.
     #[inline(never)]
-    pub(super) fn read_bucket(&mut self, search: &Search, generator: &Generator, lookup: Lookup) {
+    pub(super) fn read_bucket(&mut self, search: &Search, generator: &Generator, index: usize, key: u64) {
         let (existence, subject) = match search.sink {
-            Sink::Witness => (ARRIVAL, Subject::intake(lookup.index, lookup.key)),
-            _ => (EXISTENCE, Subject::bucket(lookup.index, lookup.key)),
+            Sink::Witness => (ARRIVAL, Subject::intake(index, key)),
+            _ => (EXISTENCE, Subject::bucket(index, key)),
         };
-        let mask = self.watch_mask(generator, lookup, existence);
-        self.network.watchers.read_bucket(self.board.indexes[lookup.index].shape.domain, subject, mask);
+        let mask = self.watch_mask(generator, index, existence);
+        self.network.watchers.read_bucket(self.board.indexes[index].shape.domain, subject, mask);
     }
 
     /// None if a key cannot be computed. The test that it comes from will say why, if it is reached.
@@ -186,9 +211,14 @@ impl Session {
                 Err(fault) => return if fault.is_interruption() { Err(fault) } else { Ok(None) },
             }
         }
-        let band = if probe.bounds.is_empty() { Band::ALL } else { self.band(code, probe) };
         let index = self.board.index(probe.number, &probe.shape);
-        Ok(Some(Lookup { is_exact, ..self.bucket(index, key, band) }))
+        let group = self.board.indexes[index].find(key);
+        let band = if matches!(group, Group::Bucket(_)) && !probe.bounds.is_empty() {
+            self.band(code, probe)
+        } else {
+            Band::ALL
+        };
+        Ok(Some(Lookup { index, key, group, band, is_exact }))
     }
 
     #[inline(never)]
@@ -202,24 +232,10 @@ impl Session {
         band
     }
 
-    #[inline(always)]
-    fn bucket(&self, index: usize, key: u64, band: Band) -> Lookup {
-        let kept = &self.board.indexes[index];
-        let bucket = kept.find(key);
-        Lookup {
-            index,
-            key,
-            bucket,
-            band,
-            size: bucket.map_or(0, |bucket| kept.buckets[bucket].len()),
-            is_exact: false,
-        }
-    }
-
     #[cold]
     fn everything(&mut self, code: &Code, domain: Domain) -> Lookup {
         let index = self.whole_index(code, domain);
-        self.bucket(index, 0, Band::ALL)
+        Lookup { index, key: 0, group: self.board.indexes[index].find(0), band: Band::ALL, is_exact: false }
     }
 
     /// The index that has all of a domain in one bucket.
@@ -229,10 +245,10 @@ impl Session {
     }
 
     /// The changes in a bucket that matter to a generator. From now on the index reports them.
-    fn watch_mask(&mut self, generator: &Generator, lookup: Lookup, existence: u64) -> u64 {
+    fn watch_mask(&mut self, generator: &Generator, index: usize, existence: u64) -> u64 {
         let Source::Stored(domain, watched) = &generator.source else { return 0 };
         let mask = watched.iter().fold(existence, |mask, column| mask | column.bit());
-        self.watch_bucket(lookup.index, *domain, mask, false);
+        self.watch_bucket(index, *domain, mask, false);
         mask
     }
 

@@ -1,14 +1,15 @@
 //! Which rule fires next.
 
 use std::collections::BTreeSet;
+use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
 use super::Invocation;
+use crate::Session;
 use crate::compile::{Code, Rank, Rule, Ruleset};
 use crate::error::Fallible;
-use crate::network::Order;
-use crate::{Session, Stop};
+use crate::network::{Front, Order};
 
 /// Rules with computed scores that have a match, so that a large ruleset need not ask each before every firing.
 ///
@@ -20,6 +21,17 @@ pub struct Standings {
     scores: FxHashMap<usize, Rank>,
 }
 
+/// The match to fire.
+#[derive(Clone, Copy)]
+pub struct Selection<'c> {
+    pub rule: &'c Rule,
+    pub index: u32,
+    /// The rule's place in its ruleset, and in the invocation's present order.
+    pub place: usize,
+    pub turn: usize,
+    pub front: Front,
+}
+
 impl Ruleset {
     pub fn order_for(&self, rule: &Rule) -> Order {
         Order { newest_first: self.prefer_newest || rule.prefer_newest, by_score: self.uses_scores }
@@ -27,76 +39,51 @@ impl Ruleset {
 }
 
 impl Session {
-    /// The rule to fire, with its place in the present order; or why there is none.
+    /// Whether the ruleset's `terminate when` holds.
     #[inline(always)]
-    pub(super) fn select_rule(
-        &mut self,
-        code: &Code,
-        set: &Ruleset,
-        invocation: &Invocation,
-    ) -> Fallible<Result<(u32, usize), Stop>> {
-        self.flush(code);
-        if let Some(test) = set.terminate
-            && self.network.rules[test as usize].is_awake
-            && self.best_of(code, test, Order::default())?.is_some()
-        {
-            return Ok(Err(Stop::Terminated));
+    pub(super) fn terminates(&mut self, code: &Code, set: &Ruleset) -> Fallible<bool> {
+        let bit = set.first_bit + set.rules.len();
+        match set.terminate.filter(|_| self.network.awake.contains(bit)) {
+            Some(test) => Ok(self.ask_rule(code, test, bit, Order::default())? != Front::NONE),
+            None => Ok(false),
         }
-        if !set.is_presorted {
-            return self.weigh_rules(code, set, invocation);
-        }
-        let leader = if set.computed > 0 { self.leader(code, set)? } else { None };
-        // A rule that has no match falls asleep, so the first that is awake is always the next to ask.
-        while let Some(bit) = self.network.awake.next(set.first_bit + set.computed, set.first_bit + set.rules.len()) {
-            let (index, place) = (set.rules[bit - set.first_bit], bit - set.first_bit);
-            let rule = &code.rules[index as usize];
-            if leader.is_some_and(|(score, own, _)| (Some(score), own) < (rule.fixed_score(true), set.places[place])) {
-                break;
-            }
-            if self.best_of(code, index, set.order_for(rule))?.is_some() {
-                return Ok(Ok((index, 0)));
-            }
-        }
-        Ok(leader.map(|(.., index)| (index, 0)).ok_or(Stop::NoMatch))
     }
 
-    /// The best of the rules whose scores are computed: its score, its place in the file's order, and itself.
-    #[inline(never)]
-    fn leader(&mut self, code: &Code, set: &Ruleset) -> Fallible<Option<(Rank, u32, u32)>> {
-        let first = |this: &Self| {
-            let from = (set.first_bit, [i64::MIN; 2], 0, 0);
-            this.standings.ranked.range(from..).next().copied().filter(|entry| entry.0 == set.first_bit)
-        };
-        loop {
-            let woken = self.network.awake.next(set.first_bit, set.first_bit + set.computed);
-            let Some(bit) = woken.or_else(|| Some(first(self)?.3)) else { return Ok(None) };
-            let (index, place) = (set.rules[bit - set.first_bit], set.places[bit - set.first_bit]);
-            let score = self.best_of(code, index, set.order_for(&code.rules[index as usize]))?;
-            let Standings { ranked, scores } = &mut self.standings;
-            let old = match score {
-                Some(score) => scores.insert(bit, score),
-                None => scores.remove(&bit),
-            };
-            if old == score && woken.is_none() {
-                return Ok(score.map(|score| (score, place, index)));
-            }
-            old.map(|old| ranked.remove(&(set.first_bit, old, place, bit)));
-            ranked.extend(score.map(|score| (set.first_bit, score, place, bit)));
-            self.network.awake.remove(bit);
-            self.network.rules[index as usize].is_awake = false;
+    /// The match to fire. Runs in the ruleset's frame. If the match `is_due`, it must be taken.
+    #[inline(always)]
+    pub(super) fn select_match<'c>(
+        &mut self,
+        code: &'c Code,
+        set: &Ruleset,
+        invocation: &Invocation,
+        is_due: bool,
+    ) -> Fallible<Option<Selection<'c>>> {
+        let end = set.first_bit + set.rules.len();
+        if !set.is_presorted || set.computed > 0 || self.profile.is_some() {
+            return self.weigh_rules(code, set, invocation);
         }
+        // A rule that has no match falls asleep, so the first that is awake is always the next to ask.
+        while let Some(bit) = self.network.awake.next(set.first_bit, end) {
+            let (index, place) = (set.rules[bit - set.first_bit], bit - set.first_bit);
+            let rule = &code.rules[index as usize];
+            match self.front(code, rule, index, set.order_for(rule), is_due)? {
+                Front::NONE => self.sleep(index, bit),
+                front => return Ok(Some(Selection { rule, index, place, turn: place, front })),
+            }
+        }
+        Ok(None)
     }
 
     /// Selects by asking each rule in turn that could still win.
     #[inline(never)]
-    fn weigh_rules(
+    fn weigh_rules<'c>(
         &mut self,
-        code: &Code,
+        code: &'c Code,
         set: &Ruleset,
         invocation: &Invocation,
-    ) -> Fallible<Result<(u32, usize), Stop>> {
-        let mut best: Option<(Rank, u32, usize)> = None;
-        let mut next = 0;
+    ) -> Fallible<Option<Selection<'c>>> {
+        let mut best = if set.computed > 0 { self.leader(code, set)? } else { None };
+        let mut next = set.computed;
         loop {
             let (turn, place) = match &invocation.places {
                 None => match self.network.awake.next(set.first_bit + next, set.first_bit + set.rules.len()) {
@@ -109,27 +96,73 @@ impl Session {
                 },
             };
             next = turn + 1;
-            let index = set.rules[place];
-            let rule = &code.rules[index as usize];
-            let cannot_win =
-                |(score, ..): (Rank, u32, usize)| rule.fixed_score(set.uses_scores).is_some_and(|own| own >= score);
-            if !self.network.awake.contains(set.first_bit + place) || best.is_some_and(cannot_win) {
+            let precedence = if set.is_presorted { set.places[place] as usize } else { turn };
+            let beats = |score: Rank| best.is_none_or(|(best, first, _)| (score, precedence) < (best, first));
+            if !code.rules[set.rules[place] as usize].fixed_score(set.uses_scores).is_none_or(beats) {
+                if set.is_presorted { break } else { continue }
+            }
+            if !self.network.awake.contains(set.first_bit + place) {
                 continue;
             }
-            let Some(score) = self.best_of(code, index, set.order_for(rule))? else { continue };
-            if score <= set.best || set.threshold.is_some_and(|threshold| score < threshold) {
-                return Ok(Ok((index, turn)));
+            let Some((score, selection)) = self.offer(code, set, place)? else { continue };
+            let selection = Selection { turn, ..selection };
+            if set.is_presorted || score <= set.best || set.threshold.is_some_and(|threshold| score < threshold) {
+                return Ok(Some(selection));
             }
-            best = best.filter(|best| best.0 <= score).or(Some((score, index, turn)));
+            if beats(score) {
+                best = Some((score, precedence, selection));
+            }
         }
-        Ok(best.map(|(_, rule, turn)| (rule, turn)).ok_or(Stop::NoMatch))
+        Ok(best.map(|best| best.2))
     }
 
-    #[inline(always)]
-    fn best_of(&mut self, code: &Code, rule: u32, order: Order) -> Fallible<Option<Rank>> {
-        if self.profile.is_some() {
-            return self.timed(rule, |cost| &mut cost.matching, |this| this.best(code, rule, order));
+    /// The best of the rules whose scores are computed, with its score and its place in the file's order.
+    fn leader<'c>(&mut self, code: &'c Code, set: &Ruleset) -> Fallible<Option<(Rank, usize, Selection<'c>)>> {
+        let first = |this: &Self| {
+            let from = (set.first_bit, [i64::MIN; 2], 0, 0);
+            this.standings.ranked.range(from..).next().copied().filter(|entry| entry.0 == set.first_bit)
+        };
+        loop {
+            let woken = self.network.awake.next(set.first_bit, set.first_bit + set.computed);
+            let Some(bit) = woken.or_else(|| Some(first(self)?.3)) else { return Ok(None) };
+            let (offer, place) = (self.offer(code, set, bit - set.first_bit)?, set.places[bit - set.first_bit]);
+            let (Standings { ranked, scores }, score) = (&mut self.standings, offer.map(|offer| offer.0));
+            let old = match score {
+                Some(score) => scores.insert(bit, score),
+                None => scores.remove(&bit),
+            };
+            if old == score && woken.is_none() {
+                return Ok(offer.map(|(score, selection)| (score, place as usize, selection)));
+            }
+            old.map(|old| ranked.remove(&(set.first_bit, old, place, bit)));
+            ranked.extend(score.map(|score| (set.first_bit, score, place, bit)));
+            self.sleep(set.rules[bit - set.first_bit], bit);
         }
-        self.best(code, rule, order)
+    }
+
+    /// The next match of the rule at a place in a ruleset, and its score.
+    #[inline(always)]
+    fn offer<'c>(&mut self, code: &'c Code, set: &Ruleset, place: usize) -> Fallible<Option<(Rank, Selection<'c>)>> {
+        let index = set.rules[place];
+        let rule = &code.rules[index as usize];
+        let order = set.order_for(rule);
+        let front = self.ask_rule(code, index, set.first_bit + place, order)?;
+        Ok((front != Front::NONE)
+            .then(|| (self.score(rule, index, order, front), Selection { rule, index, place, turn: place, front })))
+    }
+
+    /// A rule that has no match falls asleep.
+    #[inline(always)]
+    fn ask_rule(&mut self, code: &Code, rule: u32, bit: usize, order: Order) -> Fallible<Front> {
+        let started = self.profile.is_some().then(Instant::now);
+        let front = self.queued_front(code, rule, order);
+        if let Some((started, profile)) = started.zip(self.profile.as_mut()) {
+            profile[rule as usize].matching += started.elapsed();
+        }
+        let front = front?;
+        if front == Front::NONE {
+            self.sleep(rule, bit);
+        }
+        Ok(front)
     }
 }

@@ -4,9 +4,11 @@
 //! again once for each answer that the call's table has or gains. No call is evaluated twice and no answer is used
 //! twice, so the work ends on cyclic data, and the native stack does not grow with the recursion.
 
+use smallvec::SmallVec;
+
 use super::tuples::TupleSet;
 use super::{Search, Sink};
-use crate::board::{KeyTable, Word, Words};
+use crate::board::{KeyTable, Word, Words, few};
 use crate::compile::Code;
 use crate::compile::form::{Body, Branch, Call, Reg, Routine};
 use crate::compile::plan::Node;
@@ -14,13 +16,28 @@ use crate::error::{Fallible, Fault};
 use crate::{Session, limits};
 
 /// A search that has reached a recursive call.
-pub struct Suspension<'c> {
-    pub call: &'c Call,
-    pub inputs: Words,
-    pub frame: Vec<Word>,
+struct Suspension<'c> {
+    call: &'c Call,
+    /// Where its call's inputs are kept, and then its frame.
+    kept: usize,
     /// Where an answer goes, and what follows.
-    pub first: Reg,
-    pub next: &'c Node,
+    first: Reg,
+    next: &'c Node,
+}
+
+/// The searches that have just been put aside, and the words of all that ever were.
+#[derive(Default)]
+pub struct Suspensions<'c> {
+    new: Vec<Suspension<'c>>,
+    words: Vec<Word>,
+}
+
+impl<'c> Suspensions<'c> {
+    pub fn add(&mut self, call: &'c Call, inputs: &[Word], frame: &[Word], first: Reg, next: &'c Node) {
+        self.new.push(Suspension { call, kept: self.words.len(), first, next });
+        self.words.extend_from_slice(inputs);
+        self.words.extend_from_slice(frame);
+    }
 }
 
 struct Table<'c> {
@@ -28,7 +45,7 @@ struct Table<'c> {
     routine: &'c Routine,
     inputs: Words,
     answers: TupleSet,
-    consumers: Vec<usize>,
+    consumers: SmallVec<[usize; 2]>,
     depth: u32,
 }
 
@@ -55,13 +72,15 @@ struct Solver<'c> {
     consumers: Vec<Consumer<'c>>,
     /// A stack, so that clauses are tried in order and depth first.
     tasks: Vec<Task>,
+    /// Lent to each search in turn.
+    suspensions: Option<Box<Suspensions<'c>>>,
     size: usize,
 }
 
 impl Session {
     pub(super) fn solve(&mut self, code: &Code, call: &Call, inputs: &[Word], wants_one: bool) -> Fallible<TupleSet> {
         let mut solver = Solver::default();
-        self.table(code, &mut solver, call, Words::from_slice(inputs), 0)?;
+        self.table(code, &mut solver, call, few(inputs), 0)?;
         while let Some(task) = solver.tasks.pop().filter(|_| !wants_one || solver.tables[0].answers.count == 0) {
             let owner = match task {
                 Task::Start(table, _) => table,
@@ -104,7 +123,14 @@ impl Session {
             )));
         }
         let table = solver.tables.len();
-        solver.tables.push(Table { call, routine, inputs, answers: TupleSet::default(), consumers: Vec::new(), depth });
+        solver.tables.push(Table {
+            call,
+            routine,
+            inputs,
+            answers: TupleSet::default(),
+            consumers: SmallVec::new(),
+            depth,
+        });
         solver.by_call.insert(key, table as u32);
         solver.tasks.push(Task::Start(table, 0));
         Ok(table)
@@ -117,8 +143,9 @@ impl Session {
         if *width == 0 && solver.tables[owner].answers.count > 0 {
             return Ok(());
         }
-        let inputs = solver.tables[owner].inputs.clone();
-        let (branch, suspended, matches) = self.in_routine(routine, &inputs, |this| {
+        let inputs = few::<4>(&solver.tables[owner].inputs);
+        let suspensions = solver.suspensions.take().unwrap_or_default();
+        let (branch, suspensions, matches) = self.in_routine(routine, &inputs, |this| {
             let (branch, node) = match task {
                 Task::Start(_, index) => {
                     solver.tasks.extend((index + 1 < branches.len()).then_some(Task::Start(owner, index + 1)));
@@ -128,7 +155,8 @@ impl Session {
                     let consumer = &mut solver.consumers[index];
                     let answers = &solver.tables[consumer.source].answers;
                     let width = answers.words.len() / answers.count;
-                    this.set_regs(0, &consumer.suspension.frame[..routine.size as usize]);
+                    let frame = consumer.suspension.kept + consumer.suspension.call.inputs.len();
+                    this.set_regs(0, &suspensions.words[frame..][..routine.size as usize]);
                     this.set_regs(consumer.suspension.first, &answers.words[consumer.taken * width..][..width]);
                     consumer.taken += 1;
                     consumer.is_due = consumer.taken < answers.count;
@@ -137,19 +165,21 @@ impl Session {
                 }
             };
             let mut search = Search::new(&branch.query, Sink::Gather(&branch.results));
-            search.suspended = Some(Vec::new());
-            this.gather(code, &mut search, node).map(|matches| (branch, search.suspended.unwrap_or_default(), matches))
+            search.suspended = Some(suspensions);
+            this.gather(code, &mut search, node).map(|matches| (branch, search.suspended.take(), matches))
         })?;
 
-        solver.size += suspended.len();
-        for mut suspension in suspended.into_iter().rev() {
-            let source =
-                self.table(code, solver, suspension.call, std::mem::take(&mut suspension.inputs), depth + 1)?;
+        let mut suspensions = suspensions.unwrap_or_default();
+        solver.size += suspensions.new.len();
+        while let Some(suspension) = suspensions.new.pop() {
+            let inputs = few(&suspensions.words[suspension.kept..][..suspension.call.inputs.len()]);
+            let source = self.table(code, solver, suspension.call, inputs, depth + 1)?;
             let is_due = solver.tables[source].answers.count > 0;
             solver.tasks.extend(is_due.then_some(Task::Resume(solver.consumers.len())));
             solver.tables[source].consumers.push(solver.consumers.len());
             solver.consumers.push(Consumer { suspension, owner, branch, source, taken: 0, is_due });
         }
+        solver.suspensions = Some(suspensions);
         let table = &mut solver.tables[owner];
         let new =
             (0..matches.count).filter(|&index| table.answers.insert(&self.board.heap, matches.results(index))).count();

@@ -48,8 +48,8 @@ impl Loader<'_> {
         match &mut self.target {
             Target::Frame(frame, columns, names) if columns.len() == values.len() => {
                 // A launch may have started a collection, and a slot that the program does not spell can be garbage.
-                for (column, name) in columns.iter_mut().zip(names).filter(|(column, _)| column.offset.is_none()) {
-                    column.slot = session.board.heap.name(name)?.object_index();
+                for (column, name) in columns.iter_mut().zip(names).filter(|(column, _)| column.offset().is_none()) {
+                    *column = session.column(name)?;
                 }
                 session.create_and_launch(code, *frame, None, columns, &self.row).map(drop)
             }
@@ -183,7 +183,7 @@ impl Session {
             let frame = this.board.heap.name(frame_or_fact).and_then(|name| this.frame_named(code, name))?;
             let layout = &code.symbols.schema.frames[frame as usize];
             let placed =
-                columns.iter().map(|slot| this.column(slot).map(|it| Column { offset: layout.offset(it.slot), ..it }));
+                columns.iter().map(|slot| this.column(slot).map(|it| Column::new(it.slot, layout.offset(it.slot))));
             Ok(Target::Frame(
                 frame,
                 placed.collect::<Fallible<_>>()?,

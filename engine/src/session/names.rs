@@ -24,7 +24,7 @@ impl Session {
     /// A slot of an instance that is about to be made.
     pub(super) fn new_column(&self, code: &Code, frame: u32, slot: &str) -> Fallible<Column> {
         let slot = code.symbols.name(slot).ok_or_else(|| no_slot(code, Some(frame), slot))?.object_index();
-        Ok(Column { slot, offset: code.symbols.schema.frames[frame as usize].offset(slot) })
+        Ok(Column::new(slot, code.symbols.schema.frames[frame as usize].offset(slot)))
     }
 
     /// Whether this has slots: a live instance, or a frame.

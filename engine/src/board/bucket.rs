@@ -1,0 +1,311 @@
+//! The members of an index that share a key, in order of age and, where that pays, of rank.
+
+use std::collections::BTreeSet;
+
+use smallvec::SmallVec;
+
+use super::{Heap, Word};
+
+/// The rank of a value that no inequality holds of.
+const UNRANKED: i64 = i64::MIN;
+/// The rank of a value that is no number. Every range includes it, so that the test itself decides, or objects.
+const NO_NUMBER: i64 = i64::MAX;
+pub(super) const VACANT: u32 = u32::MAX;
+/// Roughly what keeping a tree costs for each change, in entries scanned.
+const TREE_UPKEEP: usize = 48;
+
+/// A number's place in a ranked index. Numbers beyond 2^53 may share one.
+#[inline(always)]
+pub fn rank(heap: &Heap, word: Word) -> i64 {
+    match heap.number(word) {
+        Some(number) => number.nearest_rank(),
+        None if word == Word::UNKNOWN || word == Word::NOTHING => UNRANKED,
+        None => NO_NUMBER,
+    }
+}
+
+/// The ranks that some inequalities leave possible, both ends included.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Band {
+    pub low: i64,
+    pub high: i64,
+}
+
+impl Band {
+    pub const ALL: Self = Self { low: i64::MIN, high: i64::MAX };
+
+    /// Leaves out what is below the bound, or above it.
+    pub fn narrow(&mut self, heap: &Heap, bound: Word, is_lower: bool, strict: bool) {
+        let exact = heap.number(bound).is_some_and(|number| number.to_f64().abs() < 9e15);
+        let step = i64::from(strict && exact);
+        match rank(heap, bound) {
+            NO_NUMBER => {}
+            UNRANKED => self.low = NO_NUMBER,
+            rank if is_lower => self.low = self.low.max(rank + step),
+            rank => (self.low, self.high) = (self.low.max(UNRANKED + 1), self.high.min(rank - step)),
+        }
+    }
+
+    #[inline]
+    pub fn admits(self, entry: &Entry) -> bool {
+        (self.low <= entry.rank) & (entry.rank <= self.high) | (entry.rank == NO_NUMBER)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Entry {
+    pub rank: i64,
+    pub age: u64,
+    pub member: u32,
+}
+
+/// Two or more members that share a key, or what is left of them.
+///
+/// Entries stand in two runs, each in order of age once [`Bucket::open`] has seen to it: the main run, and a tail of
+/// those that joined out of turn. One that leaves is only marked vacant, until half are.
+#[derive(Clone, Debug, Default)]
+pub struct Bucket {
+    entries: SmallVec<[Entry; 3]>,
+    pub(super) key: u64,
+    live: u32,
+    /// The vacant entries at the front.
+    start: u32,
+    /// Where the tail begins.
+    tail: u32,
+    tail_is_unsorted: bool,
+    /// Scanning that a tree would have saved, less its upkeep. The tree lasts while this does.
+    credit: u32,
+    #[expect(clippy::box_collection, reason = "few buckets have one, and there may be millions of buckets")]
+    tree: Option<Box<BTreeSet<Entry>>>,
+}
+
+/// What is left of a walk through a bucket: a range of each run.
+#[derive(Clone, Copy, Debug)]
+pub struct Walk {
+    main: (usize, usize),
+    tail: (usize, usize),
+    newest_first: bool,
+}
+
+/// Where an index has a member.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    pub bucket: u32,
+    pub at: u32,
+}
+
+impl Bucket {
+    pub(super) fn new(key: u64) -> Self {
+        Self { key, ..Self::default() }
+    }
+
+    /// Adds an entry, and returns its place.
+    #[inline(always)]
+    pub(super) fn push(&mut self, entry: Entry) -> u32 {
+        let at = self.entries.len();
+        if self.tail as usize == at && self.entries.last().is_none_or(|last| last.age <= entry.age) {
+            self.tail += 1;
+        } else {
+            self.tail_is_unsorted = true;
+        }
+        self.entries.push(entry);
+        self.live += 1;
+        self.rerank(None, Some(entry));
+        at as u32
+    }
+
+    /// Gives an entry its present rank. Returns false if it is of an earlier life of the member.
+    #[inline(always)]
+    pub(super) fn update(&mut self, at: u32, entry: Entry) -> bool {
+        let old = self.entries[at as usize];
+        if old.age == entry.age && old.rank != entry.rank {
+            self.entries[at as usize] = entry;
+            self.rerank(Some(old), Some(entry));
+        }
+        old.age == entry.age
+    }
+
+    /// Removes an entry that is not the last one left.
+    #[inline(always)]
+    pub(super) fn vacate(&mut self, at: u32, places: &mut [Place]) {
+        self.live -= 1;
+        self.rerank(Some(self.entries[at as usize]), None);
+        let entries = self.entries.as_mut_slice();
+        entries[at as usize].member = VACANT;
+        while self.start < self.tail && entries[self.start as usize].member == VACANT {
+            self.start += 1;
+        }
+        let end = entries.iter().rposition(|entry| entry.member != VACANT).map_or(0, |last| last + 1);
+        self.entries.truncate(end);
+        self.tail = self.tail.min(end as u32);
+        // Vacancies at the front cost memory alone, so more of them are borne.
+        if end - self.start as usize > 2 * self.len() + 8 || end > 8 * self.len() + 64 {
+            self.tidy(0, places);
+        }
+    }
+
+    /// Readies it for walking. Until the next change, doing so again moves nothing.
+    #[inline(always)]
+    pub(super) fn open(&mut self, places: &mut [Place]) {
+        if self.tail_is_unsorted {
+            let tail = self.entries.len() - self.tail as usize;
+            let is_short = tail * tail < 4 * self.tail as usize;
+            self.tidy(if is_short { self.tail as usize } else { 0 }, places);
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.live as usize
+    }
+
+    /// In no useful order.
+    pub fn members(&self) -> impl DoubleEndedIterator<Item = u32> {
+        self.entries.iter().map(|entry| entry.member).filter(|&member| member != VACANT)
+    }
+
+    /// Those among its first entries that a band admits.
+    pub fn first_members(&self, count: usize, band: Band) -> impl Iterator<Item = u32> {
+        (self.start as usize..self.entries.len()).take(count).filter_map(move |place| self.member(place, band))
+    }
+
+    pub fn has_tree(&self) -> bool {
+        self.tree.is_some()
+    }
+
+    /// The places of its entries, if they are all in order.
+    #[inline(always)]
+    pub fn single_run(&self) -> Option<std::ops::Range<usize>> {
+        (self.tail as usize == self.entries.len()).then_some(self.start as usize..self.tail as usize)
+    }
+
+    /// The member at a place, if there is one and the band admits it.
+    #[inline(always)]
+    pub fn member(&self, place: usize, band: Band) -> Option<u32> {
+        let entry = &self.entries[place];
+        (entry.member != VACANT && band.admits(entry)).then_some(entry.member)
+    }
+
+    /// Starts at the first entry whose age is `from` or later in the walk's order.
+    #[inline]
+    pub fn walk(&self, newest_first: bool, from: Option<u64>) -> Walk {
+        let run = |start: usize, end: usize| match from {
+            None => (start, end),
+            Some(age) if newest_first => (start, start + self.entries[start..end].partition_point(|it| it.age <= age)),
+            Some(age) => (start + self.entries[start..end].partition_point(|it| it.age < age), end),
+        };
+        let tail = self.tail as usize;
+        Walk { main: run(self.start as usize, tail), tail: run(tail, self.entries.len()), newest_first }
+    }
+
+    /// The next entry in the band, adding those passed over to `passed`, and giving up once that exceeds `patience`.
+    #[inline(always)]
+    pub fn next(
+        &self,
+        walk: &mut Walk,
+        band: Band,
+        passed: &mut usize,
+        patience: usize,
+    ) -> Result<Option<Entry>, Entry> {
+        let entries = self.entries.as_slice();
+        if !walk.newest_first && walk.tail.0 >= walk.tail.1 && patience == usize::MAX {
+            let rest = &entries[walk.main.0..walk.main.1];
+            let skipped =
+                rest.iter().position(|entry| band.admits(entry) && entry.member != VACANT).unwrap_or(rest.len());
+            *passed += skipped;
+            walk.main.0 += rest.len().min(skipped + 1);
+            return Ok(rest.get(skipped).copied());
+        }
+        loop {
+            let (main, tail) = (&mut walk.main, &mut walk.tail);
+            let run = match (main.0 < main.1, tail.0 < tail.1) {
+                (false, false) => return Ok(None),
+                (true, false) => main,
+                (true, true) if walk.newest_first && entries[main.1 - 1].age > entries[tail.1 - 1].age => main,
+                (true, true) if !walk.newest_first && entries[main.0].age < entries[tail.0].age => main,
+                (_, true) => tail,
+            };
+            let entry = if walk.newest_first {
+                run.1 -= 1;
+                &entries[run.1]
+            } else {
+                run.0 += 1;
+                &entries[run.0 - 1]
+            };
+            if entry.member != VACANT && band.admits(entry) {
+                return Ok(Some(*entry));
+            }
+            *passed += 1;
+            if *passed > patience {
+                return Err(*entry);
+            }
+        }
+    }
+
+    /// Adds up to `most` entries of the band, from the end nearest its bound, beyond `after`. Needs the tree.
+    pub fn ranked(&self, band: Band, after: Option<Entry>, most: usize, out: &mut impl Extend<Entry>) {
+        let Some(tree) = &self.tree else { return };
+        let first_of = |rank| Entry { rank, age: 0, member: 0 };
+        let (mut low, mut high) = (first_of(band.low), first_of(band.high.saturating_add(1)));
+        let mut others = first_of(NO_NUMBER);
+        let descending = band.low <= UNRANKED + 1;
+        match after {
+            Some(entry) if entry.rank == NO_NUMBER => {
+                (high, others) = (low, Entry { member: entry.member + 1, ..entry })
+            }
+            Some(entry) if descending => high = entry,
+            Some(entry) => low = Entry { member: entry.member + 1, ..entry },
+            None => {}
+        }
+        let numbers = tree.range(low..high.max(low));
+        let others = tree.last().filter(|last| last.rank == NO_NUMBER).into_iter().flat_map(|_| tree.range(others..));
+        if descending {
+            out.extend(numbers.rev().chain(others).take(most).copied());
+        } else {
+            out.extend(numbers.chain(others).take(most).copied());
+        }
+    }
+
+    /// Notes that a search by rank cost this much, or would have without the tree.
+    #[inline]
+    pub fn earn(&mut self, scanned: usize) {
+        let price = 16 * self.len();
+        self.credit = (self.credit as usize + scanned).min(4 * price).min(u32::MAX as usize) as u32;
+        if self.tree.is_none() && self.live > 32 && self.credit as usize > price {
+            self.tree = Some(Box::new(self.entries.iter().filter(|entry| entry.member != VACANT).copied().collect()));
+        }
+    }
+
+    #[inline(always)]
+    fn rerank(&mut self, old: Option<Entry>, new: Option<Entry>) {
+        self.credit = self.credit.saturating_sub(TREE_UPKEEP as u32);
+        if self.tree.is_some() {
+            self.keep_up_tree(old, new);
+        }
+    }
+
+    #[inline(never)]
+    fn keep_up_tree(&mut self, old: Option<Entry>, new: Option<Entry>) {
+        self.tree.take_if(|_| self.credit == 0);
+        if let Some(tree) = &mut self.tree {
+            old.map(|old| tree.remove(&old));
+            tree.extend(new);
+        }
+    }
+
+    /// Sorts the entries from `from` on, drops the vacant ones among them, and tells each member its new place.
+    #[inline(never)]
+    fn tidy(&mut self, from: usize, places: &mut [Place]) {
+        let mut kept = from;
+        for at in from..self.entries.len() {
+            self.entries[kept] = self.entries[at];
+            kept += usize::from(self.entries[at].member != VACANT);
+        }
+        self.entries.truncate(kept);
+        self.entries[from..].sort_by_key(|entry| entry.age);
+        (from..).zip(&self.entries[from..]).for_each(|(at, entry)| places[entry.member as usize].at = at as u32);
+        self.tail_is_unsorted = false;
+        if from == 0 {
+            (self.start, self.tail) = (0, kept as u32);
+        }
+    }
+}
