@@ -47,8 +47,8 @@ impl Band {
     }
 
     #[inline]
-    pub fn admits(self, entry: &Entry) -> bool {
-        (self.low <= entry.rank) & (entry.rank <= self.high) | (entry.rank == NO_NUMBER)
+    pub fn admits(self, rank: i64) -> bool {
+        (self.low <= rank) & (rank <= self.high) | (rank == NO_NUMBER)
     }
 }
 
@@ -182,7 +182,7 @@ impl Bucket {
     #[inline(always)]
     pub fn member(&self, place: usize, band: Band) -> Option<u32> {
         let entry = &self.entries[place];
-        (entry.member != VACANT && band.admits(entry)).then_some(entry.member)
+        (entry.member != VACANT && band.admits(entry.rank)).then_some(entry.member)
     }
 
     /// Starts at the first entry whose age is `from` or later in the walk's order.
@@ -210,7 +210,7 @@ impl Bucket {
         if !walk.newest_first && walk.tail.0 >= walk.tail.1 && patience == usize::MAX {
             let rest = &entries[walk.main.0..walk.main.1];
             let skipped =
-                rest.iter().position(|entry| band.admits(entry) && entry.member != VACANT).unwrap_or(rest.len());
+                rest.iter().position(|entry| band.admits(entry.rank) && entry.member != VACANT).unwrap_or(rest.len());
             *passed += skipped;
             walk.main.0 += rest.len().min(skipped + 1);
             return Ok(rest.get(skipped).copied());
@@ -231,7 +231,7 @@ impl Bucket {
                 run.0 += 1;
                 &entries[run.0 - 1]
             };
-            if entry.member != VACANT && band.admits(entry) {
+            if entry.member != VACANT && band.admits(entry.rank) {
                 return Ok(Some(*entry));
             }
             *passed += 1;

@@ -12,6 +12,8 @@ pub struct Facts {
     rows: KeyTable,
     /// When a fact last went.
     lost_at: u64,
+    /// The latest birth; or [`GONE`], once the rows are not in order of age.
+    newest: u64,
 }
 
 impl Facts {
@@ -45,9 +47,8 @@ impl Facts {
         self.words.len() / (self.arity + 1)
     }
 
-    /// The rows in use, in no useful order.
-    pub fn rows(&self) -> impl Iterator<Item = u32> {
-        (0..self.capacity() as u32).filter(|&row| self.born(row) != GONE)
+    pub fn is_in_order(&self) -> bool {
+        self.newest != GONE
     }
 
     #[inline(always)]
@@ -69,6 +70,7 @@ impl Facts {
     /// Adds a tuple that is not there.
     #[inline(always)]
     pub fn insert(&mut self, key: u64, tuple: &[Word], born: u64) -> u32 {
+        self.newest = if self.newest < born && self.free.is_empty() { born } else { GONE };
         let row = match self.free.pop() {
             Some(row) => {
                 let start = row as usize * (self.arity + 1);

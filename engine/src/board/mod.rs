@@ -46,6 +46,16 @@ pub struct FactId {
     pub row: u32,
 }
 
+/// The instances of a frame and of those below it.
+#[derive(Clone, Copy, Debug)]
+struct Population {
+    count: u32,
+    /// The exclusive or of them all, which names the only one.
+    mixed: u32,
+    /// The place and the age of the newest, as long as each has come after the last in both.
+    newest: Option<(u32, u64)>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Board {
     /// Counts changes. Ages and stamps are readings of it.
@@ -60,8 +70,7 @@ pub struct Board {
     pub indexes: Vec<Index>,
     /// By the number that the program gave a shape: its place in `indexes`, or the work wasted for want of it.
     built: Vec<Result<u32, u64>>,
-    /// How many instances each frame has, with those below it; and the exclusive or of them all.
-    populations: Vec<(u32, u32)>,
+    populations: Vec<Population>,
     /// The names that a restart took from their instances, which unlike others may be used again.
     pub vacated: rustc_hash::FxHashSet<u32>,
     pub indexes_by_frame: Vec<Vec<u32>>,
@@ -79,7 +88,7 @@ impl Board {
             facts: predicates.iter().map(|&(_, arity)| Facts::new(arity)).collect(),
             indexes: Vec::new(),
             built: Vec::new(),
-            populations: vec![(0, 0); schema.frames.len()],
+            populations: vec![Population { count: 0, mixed: 0, newest: Some((0, 0)) }; schema.frames.len()],
             vacated: Default::default(),
             indexes_by_frame: vec![Vec::new(); schema.frames.len()],
             indexes_by_table: vec![Vec::new(); predicates.len()],
@@ -133,13 +142,16 @@ impl Board {
     /// The place in `indexes` of the index with this number and shape.
     #[inline(always)]
     pub fn index(&mut self, number: usize, shape: &IndexShape) -> usize {
-        match self.built.get(number) {
-            Some(&Ok(index)) if !self.indexes[index as usize].is_retired => {
-                self.indexes[index as usize].idle = 0;
-                index as usize
-            }
-            _ => self.build(number, shape),
-        }
+        self.ready_index(number).unwrap_or_else(|| self.build(number, shape))
+    }
+
+    /// The same, if it need not be built.
+    #[inline(always)]
+    pub fn ready_index(&mut self, number: usize) -> Option<usize> {
+        let place = (*self.built.get(number)?).ok()? as usize;
+        let index = self.indexes.get_mut(place).filter(|index| !index.is_retired)?;
+        index.idle = 0;
+        Some(place)
     }
 
     /// Whether an index exists, or searches have by now wasted more for want of it than it takes to build.
@@ -168,32 +180,31 @@ impl Board {
 
     /// How many instances a frame and those below it have.
     pub fn population(&self, frame: u32) -> usize {
-        self.populations[frame as usize].0 as usize
+        self.populations[frame as usize].count as usize
     }
 
     #[inline(always)]
     pub fn sole_instance(&self, frame: u32) -> Option<u32> {
-        let (count, mixed) = self.populations[frame as usize];
+        let Population { count, mixed, .. } = self.populations[frame as usize];
         (count == 1).then_some(mixed)
-    }
-
-    #[inline(always)]
-    fn count(&mut self, index: u32, frame: u32, change: i32) {
-        for &frame in &self.objects.schema.frames[frame as usize].lineage {
-            let (count, mixed) = &mut self.populations[frame as usize];
-            (*count, *mixed) = (count.wrapping_add_signed(change), *mixed ^ index);
-        }
     }
 
     #[inline]
     pub fn create(&mut self, index: u32, frame: u32, born: u64) {
-        self.count(index, frame, 1);
+        for &frame in &self.objects.schema.frames[frame as usize].lineage {
+            let Population { count, mixed, newest } = &mut self.populations[frame as usize];
+            (*count, *mixed) = (*count + 1, *mixed ^ index);
+            *newest = newest.filter(|&(place, age)| place <= index && age < born).map(|_| (index, born));
+        }
         self.objects.create(index, frame, born, self.clock);
     }
 
     pub fn destroy(&mut self, index: u32) {
-        if let Some(frame) = self.objects.get(index).instance_of() {
-            self.count(index, frame, -1);
+        let lineage =
+            self.objects.get(index).instance_of().map(|frame| &self.objects.schema.frames[frame as usize].lineage);
+        for &frame in lineage.map_or(&[][..], Vec::as_slice) {
+            let Population { count, mixed, .. } = &mut self.populations[frame as usize];
+            (*count, *mixed) = (*count - 1, *mixed ^ index);
         }
         self.heap.debt += 6 + self.objects.destroy(index, self.clock);
     }
@@ -244,19 +255,20 @@ impl Board {
         index
     }
 
-    /// The members of a domain, in no useful order.
-    fn members(&self, domain: Domain) -> Vec<u32> {
-        let objects = self.objects.with_rows().filter(|(_, object)| object.born != GONE).map(|(index, _)| index);
+    /// Whether a domain's members lie in order of age, as they do until a place is used again.
+    pub fn is_in_order(&self, domain: Domain) -> bool {
         match domain {
-            Domain::Facts(table) => self.facts[table as usize].rows().collect(),
-            Domain::Owners => objects.collect(),
-            Domain::Instances(frame) => objects.filter(|&index| self.objects.is_a(index, frame)).collect(),
+            Domain::Facts(table) => self.facts[table as usize].is_in_order(),
+            Domain::Instances(frame) => self.populations[frame as usize].newest.is_some(),
+            Domain::Owners => false,
         }
     }
 
     pub fn oldest_first(&self, domain: Domain) -> Vec<u32> {
-        let mut members = self.members(domain);
-        members.sort_by_key(|&member| self.store().age(domain, member));
+        let mut members: Vec<_> = self.store().members(domain).collect();
+        if !self.is_in_order(domain) {
+            members.sort_by_key(|&member| self.store().age(domain, member));
+        }
         members
     }
 

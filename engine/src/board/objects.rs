@@ -109,10 +109,12 @@ impl Objects {
 
     #[inline]
     fn put(&mut self, index: u32, object: Object) {
-        while index as usize >= self.objects.len() {
-            self.objects.push(Object::PLAIN);
+        if let Some(old) = self.objects.get_mut(index as usize) {
+            *old = object;
+            return;
         }
-        self.objects[index as usize] = object;
+        self.objects.resize(index as usize, Object::PLAIN);
+        self.objects.push(object);
     }
 
     #[inline(always)]
@@ -129,9 +131,12 @@ impl Objects {
         (0..).zip(self.objects.iter().copied()).filter(|(_, object)| object.frame != NO_FRAME)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_a(&self, index: u32, frame: u32) -> bool {
-        self.get(index).instance_of().is_some_and(|own| own == frame || self.schema.frames[own as usize].is_a(frame))
+        // A frame stands after its ancestors.
+        self.get(index)
+            .instance_of()
+            .is_some_and(|own| own == frame || own > frame && self.schema.frames[own as usize].is_a(frame))
     }
 
     #[inline]
@@ -287,13 +292,12 @@ impl Objects {
         let inherit = |slot: Slot| if slot.value.is_known() { Slot::new(slot.value, now, false) } else { Slot::EMPTY };
         let defaults = self.objects[frame_name as usize].row as usize;
         let row = self.free_rows[frame as usize].pop().map_or(self.slots.len(), |row| row as usize);
-        for offset in 0..width {
-            let slot = inherit(self.slots[defaults + offset]);
-            match self.slots.get_mut(row + offset) {
-                Some(used) => *used = slot,
-                None => self.slots.push(slot),
-            }
+        if row == self.slots.len() {
+            self.slots.resize(row + width, Slot::EMPTY);
         }
+        // Frames' rows come before all others.
+        let (earlier, own) = self.slots.split_at_mut(row);
+        own.iter_mut().zip(&earlier[defaults..][..width]).for_each(|(own, &default)| *own = inherit(default));
         self.put(index, Object { frame, row: row as u32, born, changed: now });
         if !self.extras.is_empty() {
             self.extras.remove(&index);

@@ -1,6 +1,8 @@
-//! Reads the members of any domain alike, for indexes.
+//! Reads the members of any domain alike, for indexes and scans.
 
-use super::{Column, Domain, Entry, Facts, GONE, Heap, IndexShape, Objects, Word, bucket, fold_key};
+use std::ops::Range;
+
+use super::{Band, Column, Domain, Entry, Facts, GONE, Heap, IndexShape, Objects, Word, bucket, fold_key};
 
 /// The blackboard without its indexes, so that one of those can be changed by what this says.
 #[derive(Clone, Copy)]
@@ -55,6 +57,85 @@ impl Store<'_> {
         });
     }
 
+    /// The age of the row or the object at a place, if it is a member.
+    #[inline(always)]
+    fn age_at(self, domain: Domain, place: u32) -> Option<u64> {
+        match domain {
+            Domain::Instances(frame) if !self.objects.is_a(place, frame) => None,
+            Domain::Owners if self.objects.get(place).layout().is_none() => None,
+            _ => Some(self.age(domain, place)).filter(|&age| age != GONE),
+        }
+    }
+
+    fn places(self, domain: Domain) -> Range<u32> {
+        match domain {
+            Domain::Facts(table) => 0..self.facts[table as usize].capacity() as u32,
+            _ => 0..self.objects.count() as u32,
+        }
+    }
+
+    /// The members, in no useful order.
+    pub(super) fn members(self, domain: Domain) -> impl Iterator<Item = u32> {
+        self.places(domain).filter(move |&place| self.age_at(domain, place).is_some())
+    }
+
+    /// The places that a scan has to go through. Only a domain that is in order can be started from an age.
+    pub fn places_from(self, domain: Domain, from: Option<u64>, newest_first: bool) -> Range<u32> {
+        let all = self.places(domain);
+        let Some(boundary) = from.map(|age| age + u64::from(newest_first)) else { return all };
+        let (mut low, mut high) = (0, all.end);
+        while low < high {
+            let middle = low.midpoint(high);
+            match (middle..high).find_map(|place| Some((place, self.age_at(domain, place)?))) {
+                Some((place, age)) if age < boundary => low = place + 1,
+                _ => high = middle,
+            }
+        }
+        if newest_first { 0..low } else { low..all.end }
+    }
+
+    /// Takes places from one end, up to the first whose member an index would have under the key and in the band.
+    #[inline(never)]
+    pub fn next_in(
+        self,
+        shape: &IndexShape,
+        (key, band): (u64, Band),
+        places: &mut Range<u32>,
+        from_end: bool,
+    ) -> Option<Entry> {
+        let (keys, ranked) = (&shape.keys[..], shape.ranked);
+        let place = match shape.domain {
+            Domain::Facts(table) => {
+                let facts = &self.facts[table as usize];
+                take_until(
+                    places,
+                    from_end,
+                    #[inline(always)]
+                    |row| {
+                        let (born, tuple) = facts.row(row);
+                        self.fact_key(tuple, keys) == key
+                            && ranked
+                                .is_none_or(|column| band.admits(bucket::rank(self.heap, tuple[column.slot as usize])))
+                            && born != GONE
+                    },
+                )
+            }
+            domain => take_until(
+                places,
+                from_end,
+                #[inline(always)]
+                |object| {
+                    self.age_at(domain, object).is_some()
+                        && self.object_key(object, keys) == key
+                        && ranked.is_none_or(|column| {
+                            band.admits(bucket::rank(self.heap, self.column(domain, object, column)))
+                        })
+                },
+            ),
+        }?;
+        Some(Entry { rank: 0, age: self.age(shape.domain, place), member: place })
+    }
+
     /// The key that an index has a member under, unless it has no place there.
     #[inline(always)]
     pub(super) fn key_to_file(self, IndexShape { domain, keys, .. }: &IndexShape, member: u32) -> Option<u64> {
@@ -72,4 +153,17 @@ impl Store<'_> {
         let rank = ranked.map_or(0, |column| bucket::rank(self.heap, self.column(domain, member, column)));
         Entry { rank, age: self.age(domain, member), member }
     }
+}
+
+#[inline(always)]
+fn take_until(places: &mut Range<u32>, from_end: bool, is_it: impl Fn(u32) -> bool) -> Option<u32> {
+    let mut left = places.clone();
+    let found = loop {
+        match if from_end { left.next_back() } else { left.next() } {
+            Some(place) if !is_it(place) => {}
+            found => break found,
+        }
+    };
+    *places = left;
+    found
 }

@@ -116,6 +116,8 @@ pub struct Query {
     pub order: Vec<Reg>,
     /// The item that sets each register. Any other register is given.
     pub setters: Vec<(Reg, u32)>,
+    /// Inequalities that a call can only hold under, each with the call's item. An index may use them.
+    pub implied: Vec<(u32, Expr, Comparison, Expr)>,
     pub plans: OnceLock<Box<Plans>>,
 }
 

@@ -125,25 +125,35 @@ struct Links {
 impl Links {
     fn new(query: &Query) -> Self {
         let mut links = Self::default();
-        for item in query.items.iter().take_while(|item| !item.observable) {
+        let end = query.items.iter().take_while(|item| !item.observable).count();
+        for item in &query.items[..end] {
             match &item.kind {
                 ItemKind::Compare(a, Comparison::Equal, b) | ItemKind::Same(a, b, _) => links.equate(query, a, b),
                 ItemKind::Match(value, Pattern::Bind(reg)) => links.equate(query, &Expr::Reg(*reg), value),
-                ItemKind::Compare(_, Comparison::NotEqual, _) => {}
-                ItemKind::Compare(a, comparison, b) => {
-                    let is_lower = matches!(comparison, Comparison::Greater | Comparison::AtLeast);
-                    let strict = matches!(comparison, Comparison::Greater | Comparison::Less);
-                    for (limited, limit, is_lower) in [(a, b, is_lower), (b, a, !is_lower)] {
-                        links.limits.extend(term(limited).map(|term| (term, operand(query, limit), is_lower, strict)));
-                    }
-                }
+                ItemKind::Compare(a, comparison, b) => links.limit(query, a, *comparison, b),
                 _ => {}
             }
+        }
+        for (_, a, comparison, b) in query.implied.iter().filter(|implied| (implied.0 as usize) < end) {
+            links.limit(query, a, *comparison, b);
         }
         links.classes.iter_mut().for_each(Vec::shrink_to_fit);
         links.classes.shrink_to_fit();
         links.limits.shrink_to_fit();
         links
+    }
+
+    fn limit(&mut self, query: &Query, a: &Expr, comparison: Comparison, b: &Expr) {
+        let (is_lower, strict) = match comparison {
+            Comparison::Equal | Comparison::NotEqual => return,
+            Comparison::Greater => (true, true),
+            Comparison::AtLeast => (true, false),
+            Comparison::Less => (false, true),
+            Comparison::AtMost => (false, false),
+        };
+        for (limited, limit, is_lower) in [(a, b, is_lower), (b, a, !is_lower)] {
+            self.limits.extend(term(limited).map(|term| (term, operand(query, limit), is_lower, strict)));
+        }
     }
 
     fn class(&mut self, query: &Query, expr: &Expr) -> Option<usize> {
@@ -222,6 +232,7 @@ impl Query {
             items: self.items[..count].to_vec(),
             order: self.order.clone(),
             setters: self.setters.clone(),
+            implied: Vec::new(),
             plans: OnceLock::new(),
         }
     }
@@ -247,6 +258,11 @@ impl Node {
     #[inline(always)]
     pub fn steps_after(&self, is_exact: bool) -> &[Step] {
         &self.steps[if is_exact { self.implied } else { 0 }..]
+    }
+
+    #[inline(always)]
+    pub fn is_first(&self, choice: &Choice) -> bool {
+        choice.generator.item == self.choices[0].generator.item
     }
 
     /// The state of planning just before one of this node's steps or choices.

@@ -174,8 +174,12 @@ impl Session {
     /// Whether the elements of a match are as they were when it was found.
     #[inline(always)]
     pub(crate) fn stands(&self, rule: &Rule, saved: &[Word], found_at: u64) -> bool {
-        let mut elements = rule.stamped.iter().zip(saved);
-        found_at > 0 && elements.all(|(generator, &element)| self.is_unchanged(generator, element, found_at))
+        for (generator, &element) in rule.stamped.iter().zip(saved) {
+            if !self.is_unchanged(generator, element, found_at) {
+                return false;
+            }
+        }
+        found_at > 0
     }
 
     #[inline(always)]

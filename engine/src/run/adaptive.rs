@@ -12,14 +12,18 @@ use crate::Session;
 use crate::board::{Band, Entry, Group, Word};
 use crate::compile::Code;
 use crate::compile::form::Generator;
-use crate::compile::plan::{Choice, Node};
+use crate::compile::plan::{Choice, Node, Step};
 use crate::error::Fallible;
 
 /// The entries that an ordered loop may pass over before it asks the tree for the rest.
 const SCAN: usize = 24;
 
-/// A loop's account of itself.
-struct Progress {
+/// A long loop, and its account of itself.
+pub(super) struct Loop<'c> {
+    node: &'c Node,
+    generator: &'c Generator,
+    next: (&'c Node, &'c [Step]),
+    /// At most how many candidates it has.
     size: usize,
     /// The place in the order of the last candidate, if candidates come in order.
     last: Option<Word>,
@@ -27,8 +31,32 @@ struct Progress {
     fruitful: u64,
     wasted: u64,
     reconsider_at: u64,
-    /// Where the reads of this loop begin.
+    /// Where its reads begin.
     reads: usize,
+}
+
+impl<'c> Loop<'c> {
+    #[inline(always)]
+    pub(super) fn new(
+        code: &Code,
+        search: &mut Search<'c>,
+        node: &'c Node,
+        choice: &'c Choice,
+        is_exact: bool,
+        size: usize,
+        reads: usize,
+    ) -> Self {
+        let (generator, next) = (&choice.generator, node.after(choice, search.query, &code.symbols));
+        let may_switch = node.is_first(choice) && node.choices.len() > 1 && search.suspended.is_none();
+        let reconsider_at = match may_switch {
+            true if node.is_clumsy => 0,
+            true => PATIENCE,
+            false => u64::MAX,
+        };
+        search.may_hold = false;
+        let next = (next, next.steps_after(is_exact));
+        Self { node, generator, next, size, last: None, visited: 0, fruitful: 0, wasted: 0, reconsider_at, reads }
+    }
 }
 
 impl Session {
@@ -43,45 +71,41 @@ impl Session {
         lookup: &Lookup,
         reads: usize,
     ) -> Fallible<Flow> {
-        search.may_hold = false;
+        let Group::Bucket(bucket) = lookup.group else {
+            let (next, member) = (
+                node.after(choice, search.query, &code.symbols),
+                self.board.indexes[lookup.index].members(lookup.group).next(),
+            );
+            let visit = |member| {
+                super::stack::with_room(|| {
+                    self.visit(code, search, &choice.generator, member, (next, &next.steps), reads)
+                })
+            };
+            return member.map_or(Ok(Flow::Go), visit);
+        };
+        let size = self.board.indexes[lookup.index].size(lookup.group);
+        let progress = &mut Loop::new(code, search, node, choice, lookup.is_exact, size, reads);
+        // Out of turn, the loops before this one in the order have not been bound.
+        let from = self.resumed_age(search, &choice.generator).filter(|_| node.is_first(choice));
         if choice.generator.item >= DEEP {
-            return super::stack::with_room(|| self.run_loop(code, search, node, choice, lookup, reads));
+            return super::stack::with_room(|| self.walk_bucket(code, search, progress, lookup, bucket as usize, from));
         }
-        self.run_loop(code, search, node, choice, lookup, reads)
+        self.walk_bucket(code, search, progress, lookup, bucket as usize, from)
     }
 
     #[inline(never)]
-    fn run_loop<'c>(
+    fn walk_bucket<'c>(
         &mut self,
         code: &'c Code,
         search: &mut Search<'c>,
-        node: &'c Node,
-        choice: &'c Choice,
+        progress: &mut Loop<'c>,
         lookup: &Lookup,
-        reads: usize,
+        bucket: usize,
+        from: Option<u64>,
     ) -> Fallible<Flow> {
-        let (generator, next) = (&choice.generator, node.after(choice, search.query, &code.symbols));
-        let bucket = match lookup.group {
-            Group::Empty => return Ok(Flow::Go),
-            Group::Lone(member) => return self.visit(code, search, generator, member, (next, &next.steps), reads),
-            Group::Bucket(bucket) => bucket as usize,
-        };
-        let (is_first_choice, size) =
-            (generator.item == node.choices[0].generator.item, self.board.indexes[lookup.index].buckets[bucket].len());
-        let may_switch = is_first_choice && node.choices.len() > 1 && search.suspended.is_none();
-        let reconsider_at = match may_switch {
-            true if node.is_clumsy => 0,
-            true => PATIENCE,
-            false => u64::MAX,
-        };
-        let mut progress = Progress { size, last: None, visited: 0, fruitful: 0, wasted: 0, reconsider_at, reads };
-
         let is_ranked = lookup.band != Band::ALL && progress.size > RANKED;
 
         self.board.indexes[lookup.index].open(bucket);
-        // Out of turn, the loops before this one in the order have not been bound.
-        let from =
-            self.resumes_at(search, generator).filter(|_| is_first_choice).map(|place| place.bits().unsigned_abs());
         let entries = &self.board.indexes[lookup.index].buckets[bucket];
         let has_tree = is_ranked && entries.has_tree();
         let mut walk = entries.walk(search.newest_first, from);
@@ -99,9 +123,8 @@ impl Session {
                     Ok(None) => break Some(Flow::Go),
                     Err(_) => break None,
                     Ok(Some(entry)) => {
-                        match self.candidate(code, search, node, choice, next, lookup, entry, &mut progress)? {
-                            None => progress.last = Some(place_of(entry.age, search.newest_first)),
-                            stop => break stop,
+                        if let stop @ Some(_) = self.candidate(code, search, progress, entry)? {
+                            break stop;
                         }
                     }
                 }
@@ -128,14 +151,15 @@ impl Session {
                 entries.retain(|entry| Some(place(entry, search)) > progress.last);
                 entries.sort_unstable_by_key(|entry| place(entry, search));
             } else {
-                progress.reconsider_at =
-                    progress.reconsider_at.max(if progress.visited == 0 && node.is_clumsy { 0 } else { u64::MAX });
+                progress.reconsider_at = progress
+                    .reconsider_at
+                    .max(if progress.visited == 0 && progress.node.is_clumsy { 0 } else { u64::MAX });
             }
             for entry in entries {
-                if let Some(flow) = self.candidate(code, search, node, choice, next, lookup, entry, &mut progress)? {
+                if let Some(flow) = self.candidate(code, search, progress, entry)? {
                     return Ok(flow);
                 }
-                progress.last = Some(place(&entry, search));
+
                 if !search.is_ordered() {
                     progress.reconsider_at = u64::MAX;
                 }
@@ -147,40 +171,42 @@ impl Session {
     }
 
     /// Where a loop may start, if all loops around it are still where the earlier search ended.
-    #[inline]
+    #[inline(always)]
     pub(super) fn resumes_at(&self, search: &Search, generator: &Generator) -> Option<Word> {
         let place = generator.order.filter(|_| !search.after.is_empty() && search.shuffling == 0)?.0 as usize;
         let outer = search.query.order[..place].iter().map(|&reg| self.reg(reg));
         outer.eq(search.after[..place].iter().copied()).then(|| search.after[place])
     }
 
+    /// The same for a stored generator.
+    #[inline(always)]
+    pub(super) fn resumed_age(&self, search: &Search, generator: &Generator) -> Option<u64> {
+        self.resumes_at(search, generator).map(|place| place.bits().unsigned_abs())
+    }
+
     /// Tries one candidate. Returns a flow if the loop is over.
     #[inline(always)]
-    #[expect(clippy::too_many_arguments, reason = "the body of a loop that has two sources of candidates")]
-    fn candidate<'c>(
+    pub(super) fn candidate<'c>(
         &mut self,
         code: &'c Code,
         search: &mut Search<'c>,
-        node: &'c Node,
-        choice: &'c Choice,
-        next: &'c Node,
-        lookup: &Lookup,
+        progress: &mut Loop<'c>,
         entry: Entry,
-        progress: &mut Progress,
     ) -> Fallible<Option<Flow>> {
         if progress.wasted >= progress.reconsider_at
             && progress.size > progress.visited + 2
             && (search.found < search.wanted || search.shuffling > 0)
-            && let Some(flow) = self.reconsider(code, search, node, progress.size - progress.visited, progress)?
+            && let Some(flow) = self.reconsider(code, search, progress)?
         {
             return Ok(Some(flow));
         }
-        let (work, found, steps) = (self.work, search.found, next.steps_after(lookup.is_exact));
-        match self.visit(code, search, &choice.generator, entry.member, (next, steps), progress.reads)? {
+        let (work, found) = (self.work, search.found);
+        match self.visit(code, search, progress.generator, entry.member, progress.next, progress.reads)? {
             Flow::Go => {}
             stop => return Ok(Some(stop)),
         }
         progress.visited += 1;
+        progress.last = Some(place_of(entry.age, search.newest_first));
         if search.found == found {
             progress.wasted += self.work - work;
         } else {
@@ -195,10 +221,9 @@ impl Session {
         &mut self,
         code: &'c Code,
         search: &mut Search<'c>,
-        node: &'c Node,
-        remaining: usize,
-        progress: &mut Progress,
+        progress: &mut Loop<'c>,
     ) -> Fallible<Option<Flow>> {
+        let (node, remaining) = (progress.node, progress.size - progress.visited);
         let mut best: Option<(&Choice, Lookup, usize)> = None;
         for choice in &node.choices[1..] {
             let Some(probe) = &choice.probe else { continue };
@@ -209,7 +234,8 @@ impl Session {
             ) {
                 continue;
             }
-            let Some(lookup) = self.look_up(code, probe)? else { continue };
+            let index = self.board.index(probe.number, &probe.shape);
+            let Some(lookup) = self.look_up(code, probe, index)? else { continue };
             let size = self.board.indexes[lookup.index].size(lookup.group);
             if best.is_none_or(|best| size < best.2) {
                 best = Some((choice, lookup, size));

@@ -33,25 +33,29 @@ impl Session {
     pub(super) fn choose<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node) -> Fallible<Flow> {
         let choice @ Choice { generator, probe, .. } = &node.choices[0];
         let Some(probe) = probe else { return self.computed(code, search, node) };
-        let reads = self.network.watchers.reads.len();
         // A frame of one instance, such as a clock or a phase, is quicker to test than to keep indexed as it changes.
-        let (member, is_exact) = if let Domain::Instances(frame) = probe.shape.domain
+        let (member, is_exact, reads) = if let Domain::Instances(frame) = probe.shape.domain
             && let Some(sole) = self.board.sole_instance(frame).filter(|_| !self.tracking && generator.item < DEEP)
         {
-            (sole, false)
+            (sole, false, 0)
         } else {
-            if matches!(search.sink, Sink::Count | Sink::Sum(..) | Sink::Candidates(_))
-                && let Some(flow) = self.choose_otherwise(code, search, node, probe)?
-            {
-                return Ok(flow);
+            let index = match self.board.ready_index(probe.number) {
+                Some(index) => index,
+                None if self.may_scan(search, node, probe) => return self.scan(code, search, node, probe),
+                None => self.board.index(probe.number, &probe.shape),
+            };
+            if matches!(search.sink, Sink::Candidates(_)) {
+                return self.list_candidates(code, search, choice, index);
             }
-            let lookup = self.look_up(code, probe)?.unwrap_or_else(|| self.everything(code, probe.shape.domain));
+            let lookup = self.look_up(code, probe, index)?.unwrap_or_else(|| self.everything(code, probe.shape.domain));
+            // What the key read stays, since an exact key is not tested again.
+            let reads = self.network.watchers.reads.len();
             if self.tracking {
                 self.read_bucket(search, generator, lookup.index, lookup.key);
             }
             match lookup.group {
                 Group::Empty => return Ok(Flow::Go),
-                Group::Lone(member) if generator.item < DEEP => (member, lookup.is_exact),
+                Group::Lone(member) if generator.item < DEEP => (member, lookup.is_exact, reads),
                 _ => return self.short_loop(code, search, node, &lookup, reads),
             }
         };
@@ -137,54 +141,14 @@ impl Session {
         self.read_element(generator, element);
     }
 
-    /// Serves the searches that want no match for its own sake, if they can do without a loop through an index.
-    #[inline(never)]
-    fn choose_otherwise<'c>(
-        &mut self,
-        code: &'c Code,
-        search: &mut Search<'c>,
-        node: &'c Node,
-        probe: &Probe,
-    ) -> Fallible<Option<Flow>> {
-        if !matches!(search.sink, Sink::Candidates(_)) {
-            return self.sweep_table(code, search, node, probe);
-        }
-        let lookup = self.look_up(code, probe)?.ok_or_else(|| Fault::new("the candidates have no key"))?;
-        let generator = &node.choices[0].generator;
-        let mask = self.watch_mask(generator, lookup.index, EXISTENCE);
-        search.sink = Sink::Candidates(Some((generator.item, Subject::bucket(lookup.index, lookup.key), mask)));
-        search
-            .out
-            .extend(self.board.indexes[lookup.index].members(lookup.group).map(|member| Word::small(member.into())));
-        Ok(Some(Flow::Go))
-    }
-
-    /// A total over a whole predicate needs no order, so it need not have an index made for it.
-    fn sweep_table<'c>(
-        &mut self,
-        code: &'c Code,
-        search: &mut Search<'c>,
-        node: &'c Node,
-        probe: &Probe,
-    ) -> Fallible<Option<Flow>> {
-        let Domain::Facts(table) = probe.shape.domain else { return Ok(None) };
-        let (facts, choice) = (&self.board.facts[table as usize], &node.choices[0]);
-        if self.tracking
-            || node.choices.len() > 1
-            || choice.generator.item >= DEEP
-            || !probe.keys.is_empty()
-            || !probe.bounds.is_empty()
-            || facts.capacity() > 2 * facts.len()
-        {
-            return Ok(None);
-        }
-        let next = node.after(choice, search.query, &code.symbols);
-        for row in 0..facts.capacity() as u32 {
-            if self.board.facts[table as usize].born(row) != crate::board::GONE {
-                self.visit(code, search, &choice.generator, row, (next, &next.steps), 0)?;
-            }
-        }
-        Ok(Some(Flow::Go))
+    #[cold]
+    fn list_candidates(&mut self, code: &Code, search: &mut Search, choice: &Choice, index: usize) -> Fallible<Flow> {
+        let lookup = choice.probe.as_ref().map(|probe| self.look_up(code, probe, index)).transpose()?.flatten();
+        let lookup = lookup.ok_or_else(|| Fault::new("the candidates have no key"))?;
+        let mask = self.watch_mask(&choice.generator, index, EXISTENCE);
+        search.sink = Sink::Candidates(Some((choice.generator.item, Subject::bucket(index, lookup.key), mask)));
+        search.out.extend(self.board.indexes[index].members(lookup.group).map(|member| Word::small(member.into())));
+        Ok(Flow::Go)
     }
 
     /// A search for any one match cannot gain by a candidate's going.
@@ -198,9 +162,21 @@ impl Session {
         self.network.watchers.read_bucket(self.board.indexes[index].shape.domain, subject, mask);
     }
 
-    /// None if a key cannot be computed. The test that it comes from will say why, if it is reached.
     #[inline(always)]
-    pub(super) fn look_up(&mut self, code: &Code, probe: &Probe) -> Fallible<Option<Lookup>> {
+    pub(super) fn look_up(&mut self, code: &Code, probe: &Probe, index: usize) -> Fallible<Option<Lookup>> {
+        let Some((key, is_exact)) = self.key(code, probe)? else { return Ok(None) };
+        let group = self.board.indexes[index].find(key);
+        let band = if matches!(group, Group::Bucket(_)) && !probe.bounds.is_empty() {
+            self.band(code, probe)
+        } else {
+            Band::ALL
+        };
+        Ok(Some(Lookup { index, key, group, band, is_exact }))
+    }
+
+    /// The key, and whether it is exact. None if it cannot be computed: the test that it comes from will say why.
+    #[inline(always)]
+    pub(super) fn key(&mut self, code: &Code, probe: &Probe) -> Fallible<Option<(u64, bool)>> {
         let (mut key, mut is_exact) = (0, true);
         for expr in &probe.keys {
             match self.eval(code, expr) {
@@ -211,18 +187,11 @@ impl Session {
                 Err(fault) => return if fault.is_interruption() { Err(fault) } else { Ok(None) },
             }
         }
-        let index = self.board.index(probe.number, &probe.shape);
-        let group = self.board.indexes[index].find(key);
-        let band = if matches!(group, Group::Bucket(_)) && !probe.bounds.is_empty() {
-            self.band(code, probe)
-        } else {
-            Band::ALL
-        };
-        Ok(Some(Lookup { index, key, group, band, is_exact }))
+        Ok(Some((key, is_exact)))
     }
 
     #[inline(never)]
-    fn band(&mut self, code: &Code, probe: &Probe) -> Band {
+    pub(super) fn band(&mut self, code: &Code, probe: &Probe) -> Band {
         let mut band = Band::ALL;
         for bound in &probe.bounds {
             if let Ok(value) = self.eval(code, &bound.value) {

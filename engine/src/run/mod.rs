@@ -17,6 +17,7 @@ mod failure;
 mod invoke;
 mod join;
 mod procedure;
+mod scan;
 mod search;
 mod select;
 mod stack;

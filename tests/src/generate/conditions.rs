@@ -183,6 +183,7 @@ impl Writer<'_> {
             }
             3 if !self.concludes && self.relations > 2 => format!("grade({}, {})", self.number(), self.patterns(1)),
             4 if self.layers.0 > 0 => format!("claimed({})", self.patterns(1)),
+            4 => format!("between({}, {}, {})", self.number(), self.number(), self.number()),
             _ => return None,
         })
     }

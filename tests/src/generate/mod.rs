@@ -41,6 +41,7 @@ const LIBRARY: &[(&str, &str)] = &[
         "grade",
         "relation grade(N, 0) if N < h and ! .\nrelation grade(N, M) if p(N, M) and ! .\nrelation grade(N, 1) if N > 0 .",
     ),
+    ("between", "relation between(A, N, B) if A < N and N =< B and N \\= 2 ."),
     ("claimed", "relation claimed(N) if c1(N) .\nrelation claimed(N) if c2(N, M) and q(M) ."),
     ("reaches", "relation reaches(A, B) if edge(A, B) .\nrelation reaches(A, C) if reaches(A, B) and edge(B, C) ."),
     ("leads", "relation leads(A, B) if p(A, B) .\nrelation leads(A, C) if edge(A, B) and not q(B) and leads(B, C) ."),

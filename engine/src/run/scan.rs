@@ -1,0 +1,65 @@
+//! Loops straight through a table or the instances, for as long as that has cost less than an index would.
+//!
+//! So a question that is asked once of a million facts builds nothing, and a loop over all of them never needs to.
+
+use super::adaptive::Loop;
+use super::join::DEEP;
+use super::search::{Flow, Search};
+use crate::Session;
+use crate::board::{Band, CACHED, Domain, IndexShape};
+use crate::compile::Code;
+use crate::compile::plan::{Node, Probe};
+use crate::error::Fallible;
+
+/// How many members a scan passes over for the price of filing one, which cache misses raise in a large index.
+fn passes_per_filing(size: usize) -> usize {
+    (1 + size / (4 * CACHED)).min(16)
+}
+
+impl Session {
+    /// Only an index can tell a watcher of changes, and only some domains lie in order of age.
+    #[inline(never)]
+    pub(super) fn may_scan(&mut self, search: &Search, node: &Node, probe: &Probe) -> bool {
+        let domain = probe.shape.domain;
+        let needs_order = search.is_ordered() || node.choices.len() > 1;
+        !self.tracking
+            && node.choices[0].generator.item < DEEP
+            && domain != Domain::Owners
+            && (!needs_order || self.board.is_in_order(domain))
+            && !self.board.is_worth_having(probe.number, domain, 0)
+    }
+
+    #[inline(never)]
+    pub(super) fn scan<'c>(
+        &mut self,
+        code: &'c Code,
+        search: &mut Search<'c>,
+        node: &'c Node,
+        probe: &Probe,
+    ) -> Fallible<Flow> {
+        let (domain, choice) = (probe.shape.domain, &node.choices[0]);
+        let (whole, key, band) = (IndexShape::whole(domain), self.key(code, probe)?, self.band(code, probe));
+        let (shape, (key, is_exact)) = key.map_or((&whole, (0, false)), |key| (&probe.shape, key));
+        let band = if shape.ranked.is_some() { band } else { Band::ALL };
+        let mut progress = Loop::new(code, search, node, choice, is_exact, self.board.size(domain), 0);
+        let from = self.resumed_age(search, &choice.generator);
+        let mut left = self.board.store().places_from(domain, from, search.newest_first);
+        let (extent, mut visited) = (left.len(), 0);
+        let flow = loop {
+            // Without this look ahead, a search that has enough would scan on to learn that there is no more.
+            if search.found >= search.wanted && search.shuffling == 0 && !left.is_empty() {
+                break Ok(Flow::Enough);
+            }
+            let Some(entry) = self.board.store().next_in(shape, (key, band), &mut left, search.newest_first) else {
+                break Ok(Flow::Go);
+            };
+            visited += 1;
+            if let Some(flow) = self.candidate(code, search, &mut progress, entry).transpose() {
+                break flow;
+            }
+        };
+        let wasted = 1 + (extent - left.len() - visited) / passes_per_filing(self.board.size(domain));
+        self.board.is_worth_having(probe.number, domain, wasted as u64);
+        flow
+    }
+}
