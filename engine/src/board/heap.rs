@@ -182,6 +182,12 @@ impl Heap {
         word.as_compound().map(|index| &self.compounds[index])
     }
 
+    /// Unknown unless the value is a list or a term with so many items.
+    #[cold]
+    pub fn item(&self, word: Word, place: usize) -> Word {
+        self.as_compound(word).and_then(|compound| compound.items.get(place).copied()).unwrap_or(Word::UNKNOWN)
+    }
+
     #[inline]
     pub fn as_list(&self, word: Word) -> Option<&[Word]> {
         match self.as_compound(word) {

@@ -12,6 +12,8 @@ pub struct Column {
     pub slot: u32,
     offset: u16,
     shift: u8,
+    /// In an index's key, it may stand for one item of the list or the term that is there, counted from 1.
+    pub part: u8,
 }
 
 /// No row is this wide.
@@ -21,7 +23,7 @@ impl Column {
     #[inline(always)]
     pub fn new(slot: u32, offset: Option<u16>) -> Self {
         let shift = if slot < UNSHARED { slot } else { UNSHARED + slot % (62 - UNSHARED) };
-        Self { slot, offset: offset.unwrap_or(NO_OFFSET), shift: shift as u8 }
+        Self { slot, offset: offset.unwrap_or(NO_OFFSET), shift: shift as u8, part: 0 }
     }
 
     #[inline(always)]
@@ -32,6 +34,10 @@ impl Column {
     #[inline(always)]
     pub fn offset(self) -> Option<u16> {
         (self.offset != NO_OFFSET).then_some(self.offset)
+    }
+
+    pub fn with_part(self, part: u8) -> Self {
+        Self { part, ..self }
     }
 
     /// Its bit in a mask of changes.

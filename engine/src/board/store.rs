@@ -24,17 +24,23 @@ impl Store<'_> {
 
     #[inline(always)]
     pub fn column(self, domain: Domain, member: u32, column: Column) -> Word {
-        match domain {
+        let whole = match domain {
             Domain::Facts(table) => self.facts[table as usize].tuple(member)[column.slot as usize],
             Domain::Instances(_) | Domain::Owners => self.objects.read(Word::object(member), column).value,
-        }
+        };
+        self.part(whole, column)
+    }
+
+    #[inline(always)]
+    fn part(self, whole: Word, column: Column) -> Word {
+        if column.part == 0 { whole } else { self.heap.item(whole, usize::from(column.part) - 1) }
     }
 
     #[inline(always)]
     pub fn fact_key(self, tuple: &[Word], columns: &[Column]) -> u64 {
         let mut key = 0;
-        for column in columns {
-            key = fold_key(key, self.heap.key(tuple[column.slot as usize]));
+        for &column in columns {
+            key = fold_key(key, self.heap.key(self.part(tuple[column.slot as usize], column)));
         }
         key
     }
@@ -43,7 +49,7 @@ impl Store<'_> {
     pub fn object_key(self, object: u32, columns: &[Column]) -> u64 {
         let mut key = 0;
         for &column in columns {
-            key = fold_key(key, self.heap.key(self.objects.read(Word::object(object), column).value));
+            key = fold_key(key, self.heap.key(self.column(Domain::Owners, object, column)));
         }
         key
     }

@@ -55,7 +55,7 @@ impl Compiler<'_> {
             GoalKind::Call(name, arguments) => {
                 let (call, outputs) = self.call(name, arguments);
                 if outputs.is_empty() {
-                    self.imply(goal, &call.inputs);
+                    self.imply_by_relation(goal, &call.inputs);
                 }
                 let recursive = self.is_recursive(goal);
                 self.answers(call, &outputs, recursive, true, |this| this.call(name, arguments).0);
@@ -65,7 +65,10 @@ impl Compiler<'_> {
                 self.holds(call, false);
             }
             GoalKind::Exists(goals) => self.nested(std::slice::from_ref(goals), false),
-            GoalKind::Or(branches) => self.nested(branches, true),
+            GoalKind::Or(branches) => {
+                self.imply_by_branches(branches);
+                self.nested(branches, true);
+            }
             GoalKind::Fail => self.item(ItemKind::Known(Expr::Const(Word::UNKNOWN), true)),
             _ => self.invalid("a directive cannot stand among conditions that are searched"),
         }
@@ -123,26 +126,6 @@ impl Compiler<'_> {
         let inputs = inputs.into_iter().map(|input| self.expr(input)).collect();
         let call = Call { target: Target::Relation(relation.unwrap_or_default(), given), inputs };
         (call, outputs.into_iter().cloned().collect())
-    }
-
-    /// Notes the comparisons of its arguments that a relation of one clause begins with.
-    fn imply(&mut self, call: &ir::Goal, inputs: &[Expr]) {
-        let Some([clause]) = self.symbols.callee(call).map(|relation| &relation.clauses[..]) else { return };
-        let side = |side: &ir::Expr| match side {
-            ir::Expr::Var(_) => {
-                let input = &inputs[clause.head.iter().position(|argument| argument == side)?];
-                matches!(input, Expr::Const(_) | Expr::Reg(_) | Expr::Field(..)).then(|| input.clone())
-            }
-            ir::Expr::Int(int) => Word::try_small(*int).map(Expr::Const),
-            ir::Expr::Float(float) if float.is_finite() => Some(Expr::Const(Word::float(*float))),
-            _ => None,
-        };
-        let draft = &mut self.scope().draft;
-        let item = draft.items.len() as u32;
-        draft.implied.extend(clause.body.goals.iter().map_while(|goal| match &goal.kind {
-            GoalKind::Compare(a, comparison, b) => Some((item, side(a)?, *comparison, side(b)?)),
-            _ => None,
-        }));
     }
 
     /// Whether the goal leads back to the relation in hand, other than through a negation or a value.

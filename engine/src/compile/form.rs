@@ -116,7 +116,7 @@ pub struct Query {
     pub order: Vec<Reg>,
     /// The item that sets each register. Any other register is given.
     pub setters: Vec<(Reg, u32)>,
-    /// Inequalities that a call can only hold under, each with the call's item. An index may use them.
+    /// Inequalities without which a call or an `or` cannot hold, each with its item. An index may use them.
     pub implied: Vec<(u32, Expr, Comparison, Expr)>,
     pub plans: OnceLock<Box<Plans>>,
 }

@@ -4,6 +4,7 @@ mod condition;
 mod directive;
 mod dispatch;
 pub mod form;
+mod implied;
 pub mod lookup;
 pub mod plan;
 pub mod routine;

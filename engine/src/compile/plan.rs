@@ -120,6 +120,8 @@ struct Links {
     classes: Vec<Vec<Operand>>,
     /// A term, a limit on it, whether that is a lower one, and whether it is strict.
     limits: Vec<(Term, Operand, bool, bool)>,
+    /// A term that is taken apart, the place of one part counted from 1, and the register that takes it.
+    parts: Vec<(Term, u8, Reg)>,
 }
 
 impl Links {
@@ -130,6 +132,13 @@ impl Links {
             match &item.kind {
                 ItemKind::Compare(a, Comparison::Equal, b) | ItemKind::Same(a, b, _) => links.equate(query, a, b),
                 ItemKind::Match(value, Pattern::Bind(reg)) => links.equate(query, &Expr::Reg(*reg), value),
+                ItemKind::Match(value, Pattern::Compound(_, parts)) => {
+                    for (place, part) in (1..=u8::MAX).zip(parts) {
+                        if let (Some(whole), Pattern::Bind(reg)) = (term(value), part) {
+                            links.parts.push((whole, place, *reg));
+                        }
+                    }
+                }
                 ItemKind::Compare(a, comparison, b) => links.limit(query, a, *comparison, b),
                 _ => {}
             }
@@ -284,7 +293,7 @@ impl Node {
             let item = choice.generator.item;
             let mut planner = self.before(item, query, symbols);
             planner.run(item);
-            let probe = choice.probe.iter().filter(|probe| probe.keys.len() == 1);
+            let probe = choice.probe.iter().filter(|probe| matches!(probe.shape.keys[..], [only] if only.part == 0));
             let implied =
                 planner.equalities(probe.map(|probe| (query.term_of(item, probe.shape.keys[0]), &probe.keys[0])));
             planner.plan_after(&implied)
@@ -491,6 +500,13 @@ impl<'a> Planner<'a> {
         columns.sort_by_key(|(column, _)| column.slot);
         let mut keyed: Vec<_> =
             columns.iter().filter_map(|&(column, term)| Some((column, self.value_of(term)?))).collect();
+        let links = &self.query.plans().links;
+        for &(column, whole) in columns.iter().filter(|(_, whole)| self.value_of(*whole).is_none()) {
+            let parts = links.parts.iter().filter(|part| links.are_equal(part.0, whole));
+            keyed.extend(
+                parts.filter_map(|&(_, part, reg)| Some((column.with_part(part), self.value_of((reg, None))?))),
+            );
+        }
         // A cell's inputs mostly lead back to one element. Without its state in the key, that never has to be refiled.
         let is_cell = |&item: &u32| {
             matches!(
@@ -505,7 +521,6 @@ impl<'a> Planner<'a> {
             return None;
         }
 
-        let links = &self.query.plans().links;
         let bounds_on = |term: Term| -> Box<[Bound]> {
             let usable =
                 links.limits.iter().filter(|limit| links.are_equal(limit.0, term) && self.is_ready(&limit.1.1));

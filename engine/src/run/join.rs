@@ -194,7 +194,10 @@ impl Session {
     pub(super) fn band(&mut self, code: &Code, probe: &Probe) -> Band {
         let mut band = Band::ALL;
         for bound in &probe.bounds {
-            if let Ok(value) = self.eval(code, &bound.value) {
+            // `nothing` is below no number, but a bound may stand for an equality too.
+            if let Ok(value) = self.eval(code, &bound.value)
+                && value != Word::NOTHING
+            {
                 band.narrow(&self.board.heap, value, bound.is_lower, bound.strict);
             }
         }

@@ -79,7 +79,10 @@ struct Solver<'c> {
 
 impl Session {
     pub(super) fn solve(&mut self, code: &Code, call: &Call, inputs: &[Word], wants_one: bool) -> Fallible<TupleSet> {
-        let mut solver = Solver::default();
+        // Most recursions are small, and would otherwise spend more on growing these than on searching.
+        let (tables, consumers, tasks) = (Vec::with_capacity(16), Vec::with_capacity(16), Vec::with_capacity(16));
+        let suspensions = Some(Box::new(Suspensions { new: Vec::new(), words: Vec::with_capacity(256) }));
+        let mut solver = Solver { tables, consumers, tasks, suspensions, ..Solver::default() };
         self.table(code, &mut solver, call, few(inputs), 0)?;
         while let Some(task) = solver.tasks.pop().filter(|_| !wants_one || solver.tables[0].answers.count == 0) {
             let owner = match task {

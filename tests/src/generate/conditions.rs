@@ -22,6 +22,7 @@ impl Writer<'_> {
             4 | 5 => Some(w.comparison()),
             6 => Some(w.binding()),
             7..=10 if depth > 0 && w.has(Feature::Negation) => Some(w.quantifier(depth - 1)),
+            12 if w.has(Feature::Or) && w.one_in(2) => Some(w.tie_break()),
             11 | 12 if depth > 0 && w.has(Feature::Or) => Some(w.either(depth - 1)),
             13..=15 if depth > 0 && w.has(Feature::Aggregates) => Some(w.aggregate(depth - 1)),
             16 | 17 if w.has(Feature::Relations) => w.relation(),
@@ -121,6 +122,12 @@ impl Writer<'_> {
             }),
             _ => self.negated(|w| format!("not [ {} ]", w.conjunction(depth))),
         }
+    }
+
+    fn tie_break(&mut self) -> String {
+        let (left, right, first, second) = (self.reading(), self.reading(), self.operator(), self.operator());
+        let (a, b) = if self.one_in(4) { (&right, &left) } else { (&left, &right) };
+        format!("[ {left} {first} {right} or {a} {second} {b} and {} ]", self.comparison())
     }
 
     fn either(&mut self, depth: u8) -> String {
