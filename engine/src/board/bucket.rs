@@ -163,9 +163,13 @@ impl Bucket {
         self.entries.iter().map(|entry| entry.member).filter(|&member| member != VACANT)
     }
 
-    /// Those among its first entries that a band admits.
-    pub fn first_members(&self, count: usize, band: Band) -> impl Iterator<Item = u32> {
-        (self.start as usize..self.entries.len()).take(count).filter_map(move |place| self.member(place, band))
+    /// Those that a band admits among the next entries of a walk's main run.
+    #[inline(always)]
+    pub fn coming(&self, walk: Walk, band: Band, count: usize) -> impl Iterator<Item = u32> {
+        let (start, end) = walk.main;
+        let places =
+            if walk.newest_first { end.saturating_sub(count).max(start)..end } else { start..end.min(start + count) };
+        self.entries[places].iter().filter(move |it| it.member != VACANT && band.admits(it.rank)).map(|it| it.member)
     }
 
     pub fn has_tree(&self) -> bool {

@@ -8,6 +8,7 @@ mod key_table;
 mod number;
 mod objects;
 mod schema;
+mod slots;
 mod store;
 mod word;
 
@@ -20,9 +21,10 @@ pub use index::{Domain, Group, Index, IndexShape};
 use indexmap::IndexSet;
 pub use key_table::KeyTable;
 pub use number::{Number, Sum, modulo};
-pub use objects::{GONE, Objects, Slot};
+pub use objects::{GONE, Objects};
 use rustc_hash::FxBuildHasher;
 pub use schema::{ARRIVAL, Column, DEPARTURE, EXISTENCE, SHARED_BITS, Schema};
+pub use slots::Slot;
 use smallvec::SmallVec;
 use stagecue_dsl::ir::Signature;
 use store::Store;
@@ -31,7 +33,7 @@ pub use word::{Word, copy_few, few, fold_key, mix};
 use crate::Value;
 
 /// The most instances or facts of one kind that are taken to stay in the cache.
-pub const CACHED: usize = 1 << 14;
+pub const CACHED: usize = 1 << 13;
 
 /// A few values, most often without allocation.
 pub type Words = SmallVec<[Word; 4]>;

@@ -26,7 +26,7 @@ impl Store<'_> {
     pub fn column(self, domain: Domain, member: u32, column: Column) -> Word {
         let whole = match domain {
             Domain::Facts(table) => self.facts[table as usize].tuple(member)[column.slot as usize],
-            Domain::Instances(_) | Domain::Owners => self.objects.read(Word::object(member), column).value,
+            Domain::Instances(_) | Domain::Owners => self.objects.read(Word::object(member), column),
         };
         self.part(whole, column)
     }

@@ -39,6 +39,12 @@ pub struct Gate {
 }
 
 impl Gate {
+    /// Its entrances, if it compares nothing.
+    #[inline(always)]
+    pub fn open(&self) -> Option<&[Entrance]> {
+        (self.columns.is_empty() && !self.by_name).then_some(&self.only.1)
+    }
+
     #[inline(always)]
     pub fn entrances(&self, key: u64) -> &[Entrance] {
         if self.entrances.is_empty() {

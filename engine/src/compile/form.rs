@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use stagecue_dsl::Span;
 use stagecue_dsl::ir::{Builtin, BuiltinProcedure, Comparison, Fold, Operator, Update};
 
-use super::plan::Plans;
+use super::plan::{Node, Plans};
 use crate::board::{Column, Domain, Word};
 
 pub type Reg = u32;
@@ -112,6 +112,8 @@ impl Pattern {
 #[derive(Debug, Default)]
 pub struct Query {
     pub items: Vec<Item>,
+    /// How many of its generators have stamps.
+    pub patterns: u32,
     /// The registers whose words, compared in turn, put matches in firing order.
     pub order: Vec<Reg>,
     /// The item that sets each register. Any other register is given.
@@ -119,6 +121,8 @@ pub struct Query {
     /// Inequalities without which a call or an `or` cannot hold, each with its item. An index may use them.
     pub implied: Vec<(u32, Expr, Comparison, Expr)>,
     pub plans: OnceLock<Box<Plans>>,
+    /// The plan that starts from nothing, and then by item, the plan that starts from it.
+    pub starts: OnceLock<Box<[OnceLock<Box<Node>>]>>,
 }
 
 #[derive(Clone, Debug)]
@@ -153,6 +157,8 @@ pub enum ItemKind {
 pub struct Generator {
     /// Its own place among the query's items.
     pub item: u32,
+    /// Its place among those that have stamps: the stored elements and the cells.
+    pub pattern: u32,
     pub source: Source,
     /// Takes the candidate: an object, an item, or the row of a fact or of a cell.
     pub element: Reg,

@@ -18,13 +18,11 @@ const ALTERNATIVES: usize = 12;
 #[derive(Debug)]
 pub struct Plans {
     links: Links,
-    root: OnceLock<Box<Node>>,
-    /// By item: the plan that starts with that generator's element given.
-    seeded: Box<[OnceLock<Box<Node>>]>,
+
     /// By cell: the query that ends with it.
     prefixes: Box<[OnceLock<Box<Query>>]>,
     /// Some item is observable, so the items run in reading order.
-    pub strict: bool,
+    strict: bool,
 }
 
 /// Steps that pass or fail, then a choice of generators. Without a choice, the match is complete.
@@ -202,14 +200,12 @@ fn operand(query: &Query, expr: &Expr) -> Operand {
 }
 
 impl Query {
-    #[inline(always)]
-    pub fn plans(&self) -> &Plans {
+    fn plans(&self) -> &Plans {
         self.plans.get_or_init(|| {
             let strict = self.items.iter().any(|item| item.observable);
             Box::new(Plans {
                 links: Links::new(self),
-                root: OnceLock::new(),
-                seeded: self.items.iter().map(|_| OnceLock::new()).collect(),
+
                 prefixes: self.items.iter().map(|_| OnceLock::new()).collect(),
                 strict,
             })
@@ -218,15 +214,26 @@ impl Query {
 
     #[inline(always)]
     pub fn root(&self, symbols: &Symbols) -> &Node {
-        self.plans().root.get_or_init(|| Planner::new(self, symbols, vec![false; self.items.len()], usize::MAX).plan())
+        self.plan_from(0, symbols)
+    }
+
+    /// The plan that starts with a generator's element given.
+    #[inline(always)]
+    pub fn seeded(&self, symbols: &Symbols, item: u32) -> &Node {
+        self.plan_from(item as usize + 1, symbols)
     }
 
     #[inline(always)]
-    pub fn seeded(&self, symbols: &Symbols, item: u32) -> &Node {
-        self.plans().seeded[item as usize].get_or_init(|| {
-            Planner::new(self, symbols, (0..self.items.len()).map(|other| other == item as usize).collect(), usize::MAX)
-                .plan()
-        })
+    fn plan_from(&self, start: usize, symbols: &Symbols) -> &Node {
+        let known = self.starts.get().and_then(|starts| starts[start].get());
+        known.map_or_else(|| self.make_plan(start, symbols), |node| node)
+    }
+
+    #[cold]
+    fn make_plan(&self, start: usize, symbols: &Symbols) -> &Node {
+        let starts = self.starts.get_or_init(|| (0..=self.items.len()).map(|_| OnceLock::new()).collect());
+        let done = (1..=self.items.len()).map(|after| after == start).collect();
+        starts[start].get_or_init(|| Planner::new(self, symbols, done, usize::MAX).plan())
     }
 
     /// What leads to a cell's inputs. It is a query of its own, so that nothing to the right can narrow its search.
@@ -239,10 +246,12 @@ impl Query {
     pub fn with_items(&self, count: usize) -> Self {
         Self {
             items: self.items[..count].to_vec(),
+            patterns: self.patterns,
             order: self.order.clone(),
             setters: self.setters.clone(),
             implied: Vec::new(),
             plans: OnceLock::new(),
+            starts: OnceLock::new(),
         }
     }
 

@@ -41,8 +41,10 @@ pub struct Rule {
     pub score_words: usize,
     /// A match's key can change while it waits, so no search can stop half-way.
     pub is_volatile: bool,
-    /// Searching ahead could ask a question too soon.
-    pub may_ask: bool,
+    /// How many matches a seed's first search looks for, which for most is all that they have.
+    pub seed_batch: usize,
+    /// How many every search looks for, if that may not grow.
+    pub fixed_batch: Option<usize>,
     /// A match's place in the order can change while it waits.
     pub has_row_order: bool,
     /// The registers that say which things a match is about.
@@ -100,7 +102,8 @@ impl Rule {
             recorded: Box::default(),
             score_words: if matches!(score, Score::Computed(_)) { 2 } else { 0 },
             is_volatile: false,
-            may_ask: false,
+            seed_batch: 0,
+            fixed_batch: None,
             has_row_order: false,
             things: Vec::new(),
             variables,
@@ -115,7 +118,10 @@ impl Rule {
         compiled.lay_out_matches();
         compiled.recorded = compiled.query.order.iter().chain(&compiled.saved).copied().collect();
         compiled.is_volatile = compiled.has_row_order || compiled.score_words > 0;
-        compiled.may_ask = compiled.query.items.iter().any(|item| item.observable);
+        // Cells make a match that is never wanted cost more, and searching ahead could ask a question too soon.
+        let may_ask = compiled.query.items.iter().any(|item| item.observable);
+        compiled.seed_batch = if compiled.has_cells { 2 } else { 8 };
+        compiled.fixed_batch = if compiled.is_volatile { Some(usize::MAX) } else { may_ask.then_some(1) };
         compiled
     }
 

@@ -200,14 +200,9 @@ impl<'a> Compiler<'a> {
         let place = (order > 0).then_some((scope.draft.order.len() as u32, first_word));
         scope.draft.order.extend(first_word..first_word + order as u32);
         let observable = self.observable && !matches!(source, Source::Stored(..));
-        let generator = Generator {
-            item: scope.draft.items.len() as u32,
-            source,
-            element,
-            columns,
-            width: width as u32,
-            order: place,
-        };
+        let (item, pattern) = (scope.draft.items.len() as u32, scope.draft.patterns);
+        scope.draft.patterns += u32::from(matches!(source, Source::Stored(..) | Source::Cell(_)));
+        let generator = Generator { item, pattern, source, element, columns, width: width as u32, order: place };
         scope.draft.push(ItemKind::Generate(generator), self.span, observable);
         (element, columns)
     }

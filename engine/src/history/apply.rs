@@ -182,7 +182,7 @@ impl Session {
         for (slot, own) in wanted {
             let (old, column) = (self.board.objects.find(index, slot), Column::anywhere(slot));
             let new = if own.is_known() { own } else { self.inherited(code, index, frame, slot) };
-            if !self.board.heap.identical(old.value, new) || old.is_own() != own.is_known() {
+            if !self.board.heap.identical(old.value, new) || old.is_own != own.is_known() {
                 // A store keeps `1` where it is given `1.0`.
                 self.store(code, index, column, Word::UNKNOWN, false);
                 self.store(code, index, column, new, own.is_known());

@@ -143,7 +143,7 @@ impl Session {
         let layout = object.layout()?;
         let frame = heap.spelling(code.symbols.schema.frames[layout as usize].name);
         let slots = self.board.objects.slots(index).filter_map(|(name, slot)| {
-            let own = if slot.is_own() { slot.value } else { Word::UNKNOWN };
+            let own = if slot.is_own { slot.value } else { Word::UNKNOWN };
             let usual = if object.born == 0 { self.default_of(code, layout, name) } else { Word::UNKNOWN };
             (!heap.identical(own, usual)).then(|| (heap.spelling(name), Exact(heap.export(own))))
         });

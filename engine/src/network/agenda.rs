@@ -157,7 +157,9 @@ impl Session {
         }
         state.seeds.push(seed);
         let is_untidy = state.seeds.len() > state.tidy_seeds_at;
-        self.wake(code, rule);
+        if state.asleep != AWAKE {
+            self.wake(code, rule);
+        }
         if is_untidy {
             self.tidy_seeds(code, rule);
         }

@@ -103,27 +103,34 @@ impl Session {
 
     #[inline(never)]
     fn pass_on(&mut self, code: &Code) {
-        for at in 0..self.network.touched.len() {
-            let touch = self.network.touched[at];
-            let object = self.board.objects.get(touch.object);
-            let Some(frame) = object.layout() else { continue };
-            let mut place = 0;
-            while let Some(&index) = self.board.indexes_by_frame[frame as usize].get(place) {
-                let kept = &self.board.indexes[index as usize];
-                if touch.changes & (kept.mask | kept.watched) != 0
-                    && (object.born != 0 || kept.shape.domain == Domain::Owners)
-                {
-                    self.refile(code, index as usize, touch.object, touch.changes);
+        let mut at = 0;
+        while let Some(&Touch { object: index, changes, .. }) = self.network.touched.get(at) {
+            let object = self.board.objects.get(index);
+            if let Some(frame) = object.layout() {
+                if !self.board.indexes_by_frame[frame as usize].is_empty() {
+                    self.refile_object(code, index, frame, changes);
                 }
-                place += 1;
-            }
-            for gate in &code.dispatch.by_frame[frame as usize] {
-                if gate.mask & touch.changes != 0 && (object.instance_of().is_some() || gate.domain == Domain::Owners) {
-                    self.pass_gate(code, gate, touch);
+                for gate in &code.dispatch.by_frame[frame as usize] {
+                    if gate.mask & changes != 0 && (object.instance_of().is_some() || gate.domain == Domain::Owners) {
+                        self.pass_gate(code, gate, index, changes, at);
+                    }
                 }
             }
+            at += 1;
         }
         self.network.touched.clear();
+    }
+
+    #[inline(never)]
+    fn refile_object(&mut self, code: &Code, object: u32, frame: u32, changes: u64) {
+        let (is_frame, mut place) = (self.board.objects.get(object).born == 0, 0);
+        while let Some(&index) = self.board.indexes_by_frame[frame as usize].get(place) {
+            let kept = &self.board.indexes[index as usize];
+            if changes & (kept.mask | kept.watched) != 0 && (!is_frame || kept.shape.domain == Domain::Owners) {
+                self.refile(code, index as usize, object, changes);
+            }
+            place += 1;
+        }
     }
 
     #[inline(always)]
@@ -175,12 +182,8 @@ impl Session {
         let born = self.board.born(fact);
         if born != GONE && self.network.is_open {
             for gate in code.dispatch.by_table.get(fact.table as usize).map_or(&[][..], Vec::as_slice) {
-                let key = if gate.columns.is_empty() {
-                    0
-                } else {
-                    self.board.store().fact_key(self.board.tuple(fact), &gate.columns)
-                };
-                for entrance in gate.entrances(key) {
+                let key = || self.board.store().fact_key(self.board.tuple(fact), &gate.columns);
+                for entrance in gate.open().unwrap_or_else(|| gate.entrances(key())) {
                     let seed = Seed { pattern: entrance.pattern, element: Word::small(fact.row.into()), stamp: born };
                     self.sow(code, entrance.rule, seed);
                 }
@@ -190,19 +193,24 @@ impl Session {
 
     /// Leaves a seed with each pattern behind a gate that the object passes, and is news to.
     #[inline(always)]
-    fn pass_gate(&mut self, code: &Code, gate: &Gate, touch: Touch) {
-        let (element, key) = (Word::object(touch.object), self.board.store().object_key(touch.object, &gate.columns));
-        for entrance in gate.entrances(if gate.by_name { fold_key(key, element.bits() as u64) } else { key }) {
-            if entrance.mask & touch.changes != 0 && (entrance.is_exact || self.is_news(code, entrance, touch)) {
-                self.sow(code, entrance.rule, Seed { pattern: entrance.pattern, element, stamp: touch.last });
+    fn pass_gate(&mut self, code: &Code, gate: &Gate, object: u32, changes: u64, touch: usize) {
+        let element = Word::object(object);
+        let entrances = gate.open().unwrap_or_else(|| {
+            let key = self.board.store().object_key(object, &gate.columns);
+            gate.entrances(if gate.by_name { fold_key(key, element.bits() as u64) } else { key })
+        });
+        for entrance in entrances {
+            if entrance.mask & changes != 0 && (entrance.is_exact || self.is_news(code, entrance, touch)) {
+                let stamp = self.network.touched[touch].last;
+                self.sow(code, entrance.rule, Seed { pattern: entrance.pattern, element, stamp });
             }
         }
     }
 
     /// A later stamp belongs to a later touch, and an earlier one means that only another slot has changed.
     #[inline(never)]
-    fn is_news(&self, code: &Code, entrance: &Entrance, touch: Touch) -> bool {
-        let objects = &self.board.objects;
+    fn is_news(&self, code: &Code, entrance: &Entrance, touch: usize) -> bool {
+        let (objects, touch) = (&self.board.objects, self.network.touched[touch]);
         let stamp = match &code.rules[entrance.rule as usize].stamped[entrance.pattern as usize].source {
             Source::Stored(Domain::Owners, watched) => objects.latest_write(Word::object(touch.object), watched),
             Source::Stored(_, watched) => objects.stamp(touch.object, watched),

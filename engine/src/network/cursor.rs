@@ -10,7 +10,6 @@ use crate::compile::{Code, Rule};
 use crate::error::{Fallible, Fault};
 use crate::run::{Flow, Search, Sink, Window};
 
-const SEED_BATCH: usize = 8;
 const LARGEST_BATCH: usize = 1 << 10;
 
 /// An element that has become news to one of a rule's patterns. It is void once the element changes again.
@@ -67,12 +66,12 @@ impl Session {
     pub(super) fn grow_seeds(&mut self, code: &Code, rule: &Rule, index: u32, may_hold: bool) -> Fallible<bool> {
         let (state, until) = (&mut self.network.rules[index as usize], self.board.clock);
         let (before, count) = (std::mem::replace(&mut state.horizon, until), state.seeds.len());
-        let mut search = rule_search(rule, index, state.order, Window { seed: 0, before, until }, rule.seed_batch());
+        let mut search = rule_search(rule, index, state.order, Window { seed: 0, before, until }, rule.seed_batch);
         let mut flow = Flow::Go;
         for at in 0..count {
             let state = &self.network.rules[index as usize];
             search.may_hold = may_hold && at + 1 == count && state.queue.len() == 0 && state.cursors.is_empty();
-            flow = match self.advance(code, rule, Some(state.seeds[at]), &mut search, rule.seed_batch()) {
+            flow = match self.advance(code, rule, Some(state.seeds[at]), &mut search, rule.seed_batch) {
                 Ok(flow) => flow,
                 Err(fault) => return Err(self.shelve_seeds(rule, index, at + 1, search.window, fault)),
             };
@@ -86,7 +85,7 @@ impl Session {
     #[cold]
     fn shelve_seeds(&mut self, rule: &Rule, index: u32, from: usize, window: Window, fault: Fault) -> Fault {
         for seed in std::mem::take(&mut self.network.rules[index as usize].seeds).into_iter().skip(from) {
-            self.put_aside(index, Some(seed), window, &[], rule.seed_batch());
+            self.put_aside(index, Some(seed), window, &[], rule.seed_batch);
         }
         fault
     }
@@ -195,9 +194,10 @@ impl Session {
     /// A cell that has run into an error has a row only to bring it here. It counts if anything leads to the cell.
     #[cold]
     fn is_sound(&mut self, code: &Code, rule: &Rule, seed: Seed, search: &Search, batch: usize) -> Fallible<bool> {
-        let id = self.network.cells.rows[seed.element.bits() as usize].cell;
+        let generator = &rule.stamped[seed.pattern as usize];
+        let id = self.network.cells.cell_of(seed.element.bits() as usize, generator.order.is_some());
         let cell = &self.network.cells.cells[id as usize];
-        let (Some(fault), index, item) = (cell.fault.clone(), cell.rule, cell.item) else { return Ok(true) };
+        let (Some(fault), index, item) = (cell.fault().cloned(), cell.rule, generator.item) else { return Ok(true) };
         let fault = match if self.is_forgiving { Ok(false) } else { self.is_demanded(code, id) } {
             Ok(false) => return Ok(false),
             Ok(true) => self.blame(fault, rule, item),
@@ -208,22 +208,10 @@ impl Session {
     }
 }
 
-impl Rule {
-    /// A seed's first batch, which for most is all that they have. Cells make a match that is never wanted cost more.
-    #[inline(always)]
-    fn seed_batch(&self) -> usize {
-        if self.has_cells { 2 } else { SEED_BATCH }
-    }
-}
-
 #[inline(always)]
 fn rule_search(rule: &Rule, index: u32, order: Order, window: Window, batch: usize) -> Search<'_> {
     let mut search = Search::new(&rule.query, Sink::Queue(rule));
     (search.rule, search.window, search.newest_first) = (Some(index), window, order.newest_first);
-    search.wanted = match () {
-        _ if rule.is_volatile => usize::MAX,
-        _ if rule.may_ask => 1,
-        _ => batch,
-    };
+    search.wanted = rule.fixed_batch.unwrap_or(batch);
     search
 }

@@ -79,7 +79,7 @@ impl Session {
     #[cold]
     pub(super) fn split(&mut self, code: &Code, id: u32) {
         let cell = &self.network.cells.cells[id as usize];
-        let (site, inputs, work) = (cell.site(code), few::<4>(&cell.inputs), cell.work);
+        let (site, inputs, work) = (cell.site(code), few::<4>(cell.inputs()), cell.work);
         let (routine, start) = (code.routine(&site.call), self.network.watchers.reads.len());
         let (mut found, mut stale) = (Vec::new(), IndexSet::default());
         let outcome = self.in_routine(routine, &inputs, |this| -> Fallible<()> {
@@ -101,7 +101,7 @@ impl Session {
         let (cell, watchers) = (&mut self.network.cells.cells[id as usize], &mut self.network.watchers);
         if outcome.is_err() || !has_room || size > work as usize || found.iter().all(Option::is_none) {
             watchers.reads.truncate(start);
-            cell.split_at = 2 * work;
+            cell.rare().split_at = 2 * work;
             return;
         }
         (cell.work, cell.watch) = (0, watchers.watch(Watcher::Cell(id), start, cell.watch));
@@ -112,7 +112,7 @@ impl Session {
         }
         let generators = found.iter().map(|found| found.map(|found| found.0)).collect();
         let tally = Tally::new(site, routine);
-        cell.split = Some(Box::new(Split {
+        cell.rare().split = Some(Box::new(Split {
             generators,
             watches,
             members: FxHashMap::default(),
@@ -127,8 +127,8 @@ impl Session {
     /// Returns false, with the split undone, if an error has to be left to a whole evaluation.
     pub(super) fn refresh_members(&mut self, code: &Code, id: u32) -> Fallible<bool> {
         let cell = &mut self.network.cells.cells[id as usize];
-        let Some(mut split) = cell.split.take() else { return Ok(false) };
-        let (site, inputs) = (cell.site(code), few::<4>(&cell.inputs));
+        let Some(mut split) = cell.take_split() else { return Ok(false) };
+        let (site, inputs) = (cell.site(code), few::<4>(cell.inputs()));
         let newest_first =
             self.network.rules[cell.rule as usize].order.newest_first && split.tally.follows_rule_order();
         let routine = code.routine(&site.call);
@@ -140,7 +140,7 @@ impl Session {
         });
         let (cell, watchers) = (&mut self.network.cells.cells[id as usize], &mut self.network.watchers);
         let Err(fault) = outcome else {
-            cell.split = Some(split);
+            cell.rare().split = Some(split);
             return Ok(true);
         };
         split.discard(watchers, &mut self.network.cells.members);
@@ -163,13 +163,12 @@ impl Session {
         let watch = self.network.watchers.watch(Watcher::Member(cell, id.0, id.1), start, Watch::default());
         let member = Member { watch, contributions };
         let is_idle = member.watch == Watch::default() && member.contributions.is_empty();
-        let old = if is_idle { split.members.remove(&id) } else { split.members.insert(id, member) };
-        let new = if is_idle { None } else { split.members.get(&id) };
-        for (member, sign) in [(old.as_ref(), -1), (new, 1)] {
-            member
-                .into_iter()
-                .flat_map(|member| &member.contributions)
-                .try_for_each(|it| split.tally.add(&self.board.heap, it, sign))?;
+        let kept = split.members.entry(id).or_default();
+        let old = std::mem::replace(kept, member);
+        old.contributions.iter().try_for_each(|it| split.tally.add(&self.board.heap, it, -1))?;
+        kept.contributions.iter().try_for_each(|it| split.tally.add(&self.board.heap, it, 1))?;
+        if is_idle {
+            split.members.remove(&id);
         }
         Ok(())
     }
@@ -209,7 +208,8 @@ impl Session {
             return Ok(self.finds(code, &mut search, node)?.then(|| contribution(0, &[])).into_iter().collect());
         }
         let matches = self.gather(code, &mut search, node)?;
-        let contributions = (0..matches.count).map(|place| contribution(place, matches.results(place))).collect();
+        let mut contributions = SmallVec::new();
+        (0..matches.count).for_each(|place| contributions.push(contribution(place, matches.results(place))));
         self.recycle(matches.words);
         Ok(contributions)
     }

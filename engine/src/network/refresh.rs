@@ -1,10 +1,10 @@
 //! Evaluates a cell, and makes its rows agree with the result. A row that stays keeps its stamp.
 
-use super::cells::Row;
+use super::cells::{Cell, Row};
 use super::cursor::Seed;
 use super::watchers::{Subject, Watcher};
 use crate::Session;
-use crate::board::{EXISTENCE, Word, copy_few, few};
+use crate::board::{EXISTENCE, GONE, Word, copy_few, few};
 use crate::compile::Code;
 use crate::compile::form::{ROW_ORDER, SiteKind};
 use crate::error::Fallible;
@@ -19,12 +19,16 @@ impl Session {
         if self.look_again(code, id) {
             return Ok(());
         }
-        let (work, cell) = (self.work, &self.network.cells.cells[id as usize]);
-        let (rule, should_split) = (cell.rule, cell.work > cell.split_at + SPLIT_WORK && cell.fault.is_none());
-        if should_split && cell.split.is_none() {
+        let (work, cell) = (self.work, &mut self.network.cells.cells[id as usize]);
+        let rule = cell.rule;
+        if cell.work > SPLIT_WORK
+            && cell.work > cell.rare().split_at + SPLIT_WORK
+            && cell.fault().is_none()
+            && cell.split().is_none()
+        {
             self.split(code, id);
         }
-        if self.network.cells.cells[id as usize].split.is_none() || !self.refresh_members(code, id)? {
+        if self.network.cells.cells[id as usize].split().is_none() || !self.refresh_members(code, id)? {
             self.evaluate_whole(code, id, true)?;
             let spent = Some(self.work - work).filter(|&spent| spent >= COSTLY_REFRESH).unwrap_or(0);
             let cell = &mut self.network.cells.cells[id as usize];
@@ -40,7 +44,12 @@ impl Session {
         let cells = &mut self.network.cells;
         let cell = &mut cells.cells[id as usize];
         cell.is_stale = false;
-        if cell.rows.len() <= 1 && cell.rows.iter().all(|&row| cells.rows[row as usize].made > cell.pinned_at) {
+        let made = match *cell.rows() {
+            [] => cell.made,
+            [row] => cells.rows[row as usize].made,
+            _ => 0,
+        };
+        if made > cell.pinned_at {
             cells.unpin(id);
         }
     }
@@ -53,10 +62,10 @@ impl Session {
         let SiteKind::Holds(expected) = site.kind else { return false };
         let Some(lookup) = code.routine(&site.call).lookup(&code.symbols) else { return false };
         let mut inputs = [Word::ZERO; 4];
-        if cell.inputs.len() > inputs.len() || !self.network.watchers.is_of_one_subject(cell.watch) {
+        if cell.words.len() > inputs.len() || !self.network.watchers.is_of_one_subject(cell.watch) {
             return false;
         }
-        copy_few(&mut inputs, &cell.inputs);
+        copy_few(&mut inputs, &cell.words);
         let Some(holds) = self.look(code, lookup, &inputs) else { return false };
         self.publish_one(code, id, (holds == expected).then_some(&[]), true);
         self.network.rules[rule as usize].effort += 1;
@@ -66,8 +75,8 @@ impl Session {
 
     pub(super) fn evaluate_whole(&mut self, code: &Code, id: u32, is_news: bool) -> Fallible<()> {
         let cell = &self.network.cells.cells[id as usize];
-        let (site, inputs, start) = (cell.site(code), few::<4>(&cell.inputs), self.network.watchers.reads.len());
-        let (rule, item) = (cell.rule as usize, cell.item as usize);
+        let (site, inputs, start) = (cell.site(code), few::<4>(cell.inputs()), self.network.watchers.reads.len());
+        let rule = cell.rule as usize;
         let newest_first = self.network.rules[rule].order.newest_first;
         let outcome = match self.tracked(|this| this.site_rows(code, site, &inputs, newest_first)) {
             Err(fault) if fault.is_interruption() => {
@@ -78,7 +87,8 @@ impl Session {
         };
         let cell = &mut self.network.cells.cells[id as usize];
         cell.watch = self.network.watchers.watch(Watcher::Cell(id), start, cell.watch);
-        if cell.fault.take().is_some() {
+        if cell.fault().is_some() {
+            cell.rare().fault = None;
             self.network.cells.faults -= 1;
             self.clear_rows(id);
         }
@@ -92,29 +102,48 @@ impl Session {
             }
             Err(fault) => {
                 self.clear_rows(id);
-                self.add_row(code, id, &[], is_news);
-                self.network.cells.cells[id as usize].fault = Some(fault.at(code.rules[rule].query.items[item].span));
+                match site.kind.has_many_rows() {
+                    true => _ = self.add_row(code, id, &[], is_news),
+                    false => self.publish_one(code, id, Some(&[]), is_news),
+                }
+                let cell = &mut self.network.cells.cells[id as usize];
+                cell.rare().fault =
+                    Some(fault.at(code.rules[rule].query.items[cell.generator(code).item as usize].span));
                 self.network.cells.faults += 1;
             }
         }
         Ok(())
     }
 
+    /// Gives a cell that is its own row these outputs, or no row.
     #[inline(always)]
     pub(super) fn publish_one(&mut self, code: &Code, id: u32, outputs: Option<&[Word]>, is_news: bool) {
-        let cells = &mut self.network.cells;
-        if let Some(&row) = cells.cells[id as usize].rows.first() {
-            if outputs.is_some_and(|outputs| self.board.heap.all_equal(&cells.rows[row as usize].outputs, outputs)) {
+        let cell = &self.network.cells.cells[id as usize];
+        if cell.made != GONE {
+            if outputs.is_some_and(|outputs| self.board.heap.all_equal(outputs, &cell.words[cell.arity as usize..])) {
                 return;
             }
-            self.remove_row(row, false);
+            self.remove_own_row(id);
         }
-        outputs.map(|outputs| self.add_row(code, id, outputs, is_news));
+        let Some(outputs) = outputs else { return };
+        let made = if is_news { self.board.tick() } else { self.board.clock };
+        let cell = &mut self.network.cells.cells[id as usize];
+        outputs.iter().for_each(|&output| cell.words.push(output));
+        (cell.made, cell.is_first) = (made, !is_news);
+        if is_news {
+            self.announce_row(code, id, id);
+        }
+    }
+
+    #[inline(always)]
+    fn announce_row(&mut self, code: &Code, cell: u32, row: u32) {
+        let Cell { rule, pattern, .. } = self.network.cells.cells[cell as usize];
+        self.sow(code, rule, Seed { pattern, element: Word::small(row.into()), stamp: self.board.clock });
     }
 
     #[inline(never)]
     fn publish_all(&mut self, code: &Code, id: u32, count: usize, words: &[Word], is_news: bool) {
-        let mut is_kept = vec![false; self.network.cells.cells[id as usize].rows.len()];
+        let mut is_kept = vec![false; self.network.cells.cells[id as usize].rows().len()];
         for (place, outputs) in (0..).zip(words.chunks_exact(words.len().checked_div(count).unwrap_or(1))) {
             let row = self.publish_answer(code, id, outputs, [Word::ZERO, Word::ZERO, Word::small(place)], is_news);
             if let Some(is_kept) = is_kept.get_mut(self.network.cells.rows[row as usize].place as usize) {
@@ -122,7 +151,7 @@ impl Session {
             }
         }
         for place in (0..is_kept.len()).rev().filter(|&place| !is_kept[place]) {
-            self.remove_row(self.network.cells.cells[id as usize].rows[place], true);
+            self.remove_row(self.network.cells.cells[id as usize].rows()[place]);
         }
     }
 
@@ -154,41 +183,52 @@ impl Session {
         cells.answers.find(heap.key_of_all(id.into(), outputs), |row| is_it(&cells.rows[row as usize]))
     }
 
-    #[inline(always)]
     fn add_row(&mut self, code: &Code, id: u32, outputs: &[Word], is_news: bool) -> u32 {
         let stamp = if is_news { self.board.tick() } else { 0 };
         let cells = &mut self.network.cells;
-        let cell = &mut cells.cells[id as usize];
-        let (place, outputs, order) = (cell.rows.len() as u32, few(outputs), [Word::ZERO; ROW_ORDER]);
+        let rows = &mut cells.cells[id as usize].rare().rows;
+        let (place, outputs, order) = (rows.len() as u32, few(outputs), [Word::ZERO; ROW_ORDER]);
         let row = cells.rows.insert(Row { cell: id, place, stamp, made: self.board.clock, outputs, order }) as u32;
-        cell.rows.push(row);
-        let (rule, pattern) = (cell.rule, cell.pattern);
+        rows.push(row);
         if is_news {
-            self.sow(code, rule, Seed { pattern, element: Word::small(row.into()), stamp });
+            self.announce_row(code, id, row);
         }
         row
     }
 
-    #[inline]
-    pub(super) fn remove_row(&mut self, id: u32, is_answer: bool) {
+    /// Whatever takes a row's place must count as later, and the ledger's matches that stand on it end.
+    #[inline(always)]
+    fn note_loss(&mut self, row: u32) {
         self.board.tick();
         if !self.journal.ledger.is_empty() {
-            self.doubt_row(id);
-        }
-        let cells = &mut self.network.cells;
-        let row = cells.rows.remove(id as usize);
-        let rows = &mut cells.cells[row.cell as usize].rows;
-        rows.swap_remove(row.place as usize);
-        rows.get(row.place as usize).inspect(|&&moved| cells.rows[moved as usize].place = row.place);
-        if is_answer {
-            let key = self.board.heap.key_of_all(row.cell.into(), &row.outputs);
-            cells.answers.remove(key, id);
+            self.doubt_row(row);
         }
     }
 
+    #[inline(always)]
+    fn remove_own_row(&mut self, id: u32) {
+        self.note_loss(id);
+        let cell = &mut self.network.cells.cells[id as usize];
+        cell.made = GONE;
+        cell.words.truncate(cell.arity as usize);
+    }
+
+    pub(super) fn remove_row(&mut self, id: u32) {
+        self.note_loss(id);
+        let cells = &mut self.network.cells;
+        let row = cells.rows.remove(id as usize);
+        let rows = &mut cells.cells[row.cell as usize].rare().rows;
+        rows.swap_remove(row.place as usize);
+        rows.get(row.place as usize).inspect(|&&moved| cells.rows[moved as usize].place = row.place);
+        cells.answers.remove(self.board.heap.key_of_all(row.cell.into(), &row.outputs), id);
+    }
+
     pub(super) fn clear_rows(&mut self, id: u32) {
-        while let Some(&row) = self.network.cells.cells[id as usize].rows.last() {
-            self.remove_row(row, true);
+        if self.network.cells.cells[id as usize].made != GONE {
+            self.remove_own_row(id);
+        }
+        while let Some(&row) = self.network.cells.cells[id as usize].rows().last() {
+            self.remove_row(row);
         }
     }
 }

@@ -154,11 +154,11 @@ impl Session {
             }
             Tally::List(all) | Tally::Set(_, all) => self.fold_values(Fold::List, all.values().copied())?,
             Tally::Answers(answers, changed) => {
-                for place in (0..self.network.cells.cells[cell as usize].rows.len()).rev().take_while(|_| is_new) {
-                    let (heap, row) = (&self.board.heap, self.network.cells.cells[cell as usize].rows[place]);
+                for place in (0..self.network.cells.cells[cell as usize].rows().len()).rev().take_while(|_| is_new) {
+                    let (heap, row) = (&self.board.heap, self.network.cells.cells[cell as usize].rows()[place]);
                     let outputs = &self.network.cells.rows[row as usize].outputs;
                     if answers.find(heap.key_of_all(0, outputs), |it| heap.all_equal(&it.values, outputs)).is_none() {
-                        self.remove_row(row, true);
+                        self.remove_row(row);
                     }
                 }
                 for key in changed.drain(..) {
@@ -167,9 +167,7 @@ impl Session {
                     answer.has_changed = false;
                     match answer.first {
                         Some(first) => _ = self.publish_answer(code, cell, &answer.values, first, true),
-                        None => {
-                            _ = self.find_answer(cell, &entry.remove().0.values).map(|row| self.remove_row(row, true))
-                        }
+                        None => _ = self.find_answer(cell, &entry.remove().0.values).map(|row| self.remove_row(row)),
                     }
                 }
                 return Ok(());

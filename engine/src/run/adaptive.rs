@@ -7,9 +7,9 @@ use smallvec::SmallVec;
 
 use super::element::place_of;
 use super::join::{DEEP, Lookup, PATIENCE, RANKED};
-use super::search::{Flow, Search};
+use super::search::{Flow, Search, Sink};
 use crate::Session;
-use crate::board::{Band, Entry, Group, Word};
+use crate::board::{Band, CACHED, Entry, Group, Word};
 use crate::compile::Code;
 use crate::compile::form::Generator;
 use crate::compile::plan::{Choice, Node, Step};
@@ -17,6 +17,8 @@ use crate::error::Fallible;
 
 /// The entries that an ordered loop may pass over before it asks the tree for the rest.
 const SCAN: usize = 24;
+/// How many entries are brought into the cache together.
+const AHEAD: usize = 16;
 
 /// A long loop, and its account of itself.
 pub(super) struct Loop<'c> {
@@ -109,10 +111,16 @@ impl Session {
         let entries = &self.board.indexes[lookup.index].buckets[bucket];
         let has_tree = is_ranked && entries.has_tree();
         let mut walk = entries.walk(search.newest_first, from);
+        let domain = self.board.indexes[lookup.index].shape.domain;
+        let is_cold = self.board.size(domain) > CACHED && search.wanted > 1 && !matches!(search.sink, Sink::Witness);
         let mut passed = 0;
         let mut flow = None;
         if !has_tree || search.is_ordered() {
             flow = loop {
+                if is_cold && progress.visited % AHEAD == 0 {
+                    let coming = self.board.indexes[lookup.index].buckets[bucket].coming(walk, lookup.band, AHEAD);
+                    self.board.store().warm(domain, coming);
+                }
                 let patience = if has_tree { SCAN + 8 * progress.visited } else { usize::MAX };
                 match self.board.indexes[lookup.index].buckets[bucket].next(
                     &mut walk,

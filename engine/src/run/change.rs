@@ -42,7 +42,7 @@ impl Session {
         let (index, frame) = self.writable(owner, column.slot)?;
         let is_instance = self.board.objects.get(index).instance_of().is_some();
         let stored = if value.is_known() { value } else { self.inherited(code, index, frame, column.slot) };
-        let mut from = self.effective(code, owner, self.board.objects.read(owner, column).value);
+        let mut from = self.effective(code, owner, self.board.objects.read(owner, column));
         let to = self.effective(code, owner, stored);
         let triggers = code.triggers.get(&column.slot).filter(|_| !self.board.heap.equal(from, to));
         // What is held only here must outlive any collection that a trigger starts.
@@ -58,7 +58,7 @@ impl Session {
                     return Ok(false);
                 }
                 this.writable(owner, column.slot)?;
-                from = this.effective(code, owner, this.board.objects.read(owner, column).value);
+                from = this.effective(code, owner, this.board.objects.read(owner, column));
                 this.set_reg(2, from);
             }
             let changes = !this.board.heap.equal(from, to);
@@ -102,7 +102,7 @@ impl Session {
     pub(crate) fn store(&mut self, code: &Code, index: u32, column: Column, stored: Word, own: bool) {
         self.journal.note_object(index);
         let board = &mut self.board;
-        if board.objects.put_slot(index, column, (stored, own), &board.heap, &mut board.clock) {
+        if board.objects.put_slot(index, column, Slot { value: stored, is_own: own }, &board.heap, &mut board.clock) {
             self.slot_changed(code, index, column);
         }
     }
@@ -133,7 +133,7 @@ impl Session {
             for &heir in &frames[frame as usize].heirs {
                 let (name, value) = (frames[heir as usize].name, self.inherited_by_frame(code, heir, slot));
                 let old = self.board.objects.find(name, slot);
-                if !old.is_own() && !self.board.heap.equal(old.value, value) {
+                if !old.is_own && !self.board.heap.equal(old.value, value) {
                     self.store(code, name, column, value, false);
                     changed.push(heir);
                 }
@@ -150,7 +150,7 @@ impl Session {
                 let own_frame =
                     self.board.objects.get(index).layout().map_or(index, |frame| frames[frame as usize].name);
                 let (old, new) = (self.board.objects.find(index, slot), self.board.objects.find(own_frame, slot));
-                if !old.is_own() && !self.board.heap.equal(old.value, new.value) {
+                if !old.is_own && !self.board.heap.equal(old.value, new.value) {
                     self.store(code, index, column, new.value, false);
                 }
             }
@@ -194,7 +194,7 @@ impl Session {
         let now = self.board.tick();
         self.board.create(index, frame, now);
         let own = || columns.iter().zip(values).filter(|(_, value)| value.is_known());
-        own().for_each(|(&column, &value)| *self.board.objects.slot_mut(index, column) = Slot::new(value, now, true));
+        own().for_each(|(&column, &value)| self.board.objects.initialise(index, column, value, now));
         self.report(|this| {
             let heap = &this.board.heap;
             let slots = own().map(|(column, &value)| (heap.spelling(column.slot), heap.export(value))).collect();

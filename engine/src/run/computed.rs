@@ -3,7 +3,7 @@
 use super::search::{Flow, Search, Sink};
 
 use crate::Session;
-use crate::board::{Word, Words};
+use crate::board::{GONE, Word, Words};
 use crate::compile::Code;
 use crate::compile::form::{Call, Generator, Site, SiteKind, Source};
 use crate::compile::plan::Node;
@@ -39,7 +39,7 @@ impl Session {
                 let wants_one = is_last && (search.wanted == 1 || matches!(search.sink, Sink::Witness));
                 self.call_answers(code, search, call, *recursive, wants_one, (first, next))
             }
-            (Source::Cell(site), Some(rule)) => match self.demand(code, rule, generator.item, site) {
+            (Source::Cell(site), Some(rule)) => match self.demand(code, rule, generator.pattern, site) {
                 Ok(cell) => return self.rows(code, search, generator, next, cell),
                 Err(fault) => Err(fault),
             },
@@ -99,17 +99,16 @@ impl Session {
         cell: usize,
     ) -> Fallible<Flow> {
         search.shuffled = true;
-        let mut places = 0..self.network.cells.cells[cell].rows.len();
+        let mut places = 0..self.network.cells.cells[cell].rows().len();
         if search.shadow > 0 {
-            let outputs = generator.columns + self.network.cells.cells[cell].inputs.len() as u32
-                ..generator.columns + generator.width;
+            let outputs = generator.columns + self.network.cells.cells[cell].arity..generator.columns + generator.width;
             let given: Words = outputs.map(|reg| self.reg(reg + search.shadow)).collect();
             let place =
                 self.find_answer(cell as u32, &given).map(|row| self.network.cells.rows[row as usize].place as usize);
             places = place.map_or(0..0, |place| place..place + 1);
         }
         for place in places {
-            let row = Word::small(self.network.cells.cells[cell].rows[place].into());
+            let row = Word::small(self.network.cells.cells[cell].rows()[place].into());
             self.toil()?;
             if self.admit(search, generator, row) && self.descend(code, search, next)? != Flow::Go {
                 return Ok(Flow::Witness);
@@ -147,16 +146,18 @@ impl Session {
         generator: &Generator,
         site: &Site,
     ) -> Fallible<bool> {
-        let Some(rule) = search.rule else {
-            let inputs = self.eval_all(code, &site.call.inputs)?;
-            let (count, outputs) = self.site_rows(code, site, &inputs, false)?;
-            self.set_regs(generator.columns, &inputs);
-            self.set_regs(generator.columns + inputs.len() as u32, &outputs);
-            self.recycle(outputs);
-            return Ok(count > 0);
-        };
-        let cell = self.demand(code, rule, generator.item, site)?;
-        let row = self.network.cells.cells[cell].rows.first().copied();
-        Ok(row.is_some_and(|row| self.admit(search, generator, Word::small(row.into()))))
+        let Some(rule) = search.rule else { return self.row_without_cell(code, generator, site) };
+        let cell = self.demand(code, rule, generator.pattern, site)?;
+        Ok(self.network.cells.cells[cell].made != GONE && self.admit(search, generator, Word::small(cell as i64)))
+    }
+
+    #[inline(never)]
+    fn row_without_cell(&mut self, code: &Code, generator: &Generator, site: &Site) -> Fallible<bool> {
+        let inputs = self.eval_all(code, &site.call.inputs)?;
+        let (count, outputs) = self.site_rows(code, site, &inputs, false)?;
+        self.set_regs(generator.columns, &inputs);
+        self.set_regs(generator.columns + inputs.len() as u32, &outputs);
+        self.recycle(outputs);
+        Ok(count > 0)
     }
 }

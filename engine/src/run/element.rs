@@ -82,7 +82,7 @@ impl Session {
                 self.board.objects.age_if_as_at(element.object_index(), watched, since).is_some()
             }
             Source::Stored(Domain::Owners, watched) => self.board.objects.is_unwritten(element, watched, since),
-            _ => self.network.cells.rows.get(element.bits() as usize).is_some_and(|row| row.made <= since),
+            _ => self.network.cells.made(element.bits() as usize, generator.order.is_some()) <= since,
         }
     }
 
@@ -98,7 +98,7 @@ impl Session {
                 watched.iter().for_each(|column| self.read_slot(object, column.slot));
                 // Destruction changes every slot that has a value, so one of those tells of it too.
                 let is_implied = self.is_member(*domain, element)
-                    && watched.iter().any(|&column| self.board.objects.read(element, column).value.is_known());
+                    && watched.iter().any(|&column| self.board.objects.read(element, column).is_known());
                 if !is_implied && *domain != Domain::Owners {
                     self.network.watchers.read_existence(object);
                 }

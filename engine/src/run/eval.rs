@@ -28,7 +28,7 @@ impl Session {
     pub(crate) fn eval(&mut self, code: &Code, expr: &Expr) -> Fallible<Word> {
         match *expr {
             Expr::Reg(reg) => Ok(self.reg(reg)),
-            Expr::Field(reg, column) => Ok(self.board.objects.read(self.reg(reg), column).value),
+            Expr::Field(reg, column) => Ok(self.board.objects.read(self.reg(reg), column)),
             Expr::Const(value) => Ok(value),
             _ => self.compute(code, expr),
         }
@@ -169,7 +169,7 @@ impl Session {
         if let Some(object) = owner.as_object().filter(|_| self.tracking) {
             self.read_slot(object, column.slot);
         }
-        let stored = self.board.objects.read_here(owner, column).value;
+        let stored = self.board.objects.read_named(owner, column.slot);
         stored.as_formula().map_or(Ok(stored), |formula| self.call_formula(code, formula, owner))
     }
 
@@ -192,8 +192,7 @@ impl Session {
                 Expr::Slot(parts) => peek(&parts[0]).zip(peek(&parts[1]).and_then(Word::as_object)),
                 _ => None,
             };
-            let is_unknown =
-                |&(owner, slot): &_| !self.board.objects.read(owner, Column::anywhere(slot)).value.is_known();
+            let is_unknown = |&(owner, slot): &_| !self.board.objects.read(owner, Column::anywhere(slot)).is_known();
             culprit = culprit.or(read.filter(is_unknown));
         });
         Err(Fault::new(match culprit {

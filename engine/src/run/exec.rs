@@ -46,6 +46,15 @@ impl Session {
     ) -> Fallible<bool> {
         while let [statement, later @ ..] = block {
             let outcome = match &statement.kind {
+                StatementKind::Update { owner, slot: SlotName::Fixed(column), update, value } => {
+                    match self.update_slot(code, owner, *column, *update, value) {
+                        Ok(true) => {
+                            block = later;
+                            continue;
+                        }
+                        outcome => outcome,
+                    }
+                }
                 StatementKind::Each(_) | StatementKind::Or(_) => {
                     match self.backtrack(code, statement, &Rest(later, rest), call) {
                         Err(fault) => Err(fault),
@@ -125,9 +134,6 @@ impl Session {
     #[inline(always)]
     fn run_statement(&mut self, code: &Code, statement: &StatementKind, call: &mut Activation) -> Fallible<bool> {
         match statement {
-            StatementKind::Update { owner, slot: SlotName::Fixed(column), update, value } => {
-                self.update_slot(code, owner, *column, *update, value)
-            }
             StatementKind::Remember { table, arguments, concluded } => {
                 self.state_fact(code, *table, arguments, *concluded).map(|()| true)
             }
@@ -327,7 +333,7 @@ impl Session {
                 _ => None,
             },
         )?;
-        if is_done { Ok(true) } else { self.update_with_care(code, (owner, target), column, update, (operand, value)) }
+        Ok(is_done || self.update_with_care(code, (owner, target), column, update, (operand, value))?)
     }
 
     #[cold]

@@ -100,7 +100,7 @@ impl Session {
             budget -= 1;
             self.count_turn(code, Some(selection.index)).map_err(|fault| fault.at(selection.rule.span))?;
             if let Some((places, reordering)) = invocation.places.as_mut().zip(set.reordering) {
-                reorder(places, selection.turn, reordering);
+                reorder(places, selection.turn as usize, reordering);
             }
             let started = self.profile.is_some().then(Instant::now);
             let outcome = self.fire(code, set, selection, &mut call);
@@ -110,7 +110,7 @@ impl Session {
             }
             outcome?;
             self.flush(code);
-            self.rest(selection.index, set.first_bit + selection.place);
+            self.rest(selection.index, set.first_bit + selection.place as usize);
         }
     }
 

@@ -81,7 +81,7 @@ impl Session {
         let size = bucket.len();
         let domain = self.board.indexes[lookup.index].shape.domain;
         if size > 2 && search.after.is_empty() && self.board.size(domain) > CACHED {
-            self.board.store().warm(domain, bucket.first_members(RANKED, lookup.band));
+            self.board.store().warm(domain, bucket.coming(bucket.walk(search.newest_first, None), lookup.band, RANKED));
         }
         let is_simple = size <= 2
             || search.after.is_empty()

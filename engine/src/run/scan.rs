@@ -13,7 +13,7 @@ use crate::error::Fallible;
 
 /// How many members a scan passes over for the price of filing one, which cache misses raise in a large index.
 fn passes_per_filing(size: usize) -> usize {
-    (1 + size / (4 * CACHED)).min(16)
+    (1 + size / (8 * CACHED)).min(16)
 }
 
 impl Session {

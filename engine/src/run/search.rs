@@ -5,7 +5,7 @@ use crate::Session;
 use crate::board::{Sum, Word};
 use crate::compile::Code;
 use crate::compile::form::{Query, Reg};
-use crate::compile::plan::{Node, Step};
+use crate::compile::plan::{Access, Node, Step};
 use crate::error::{Fallible, Fault};
 use crate::network::Subject;
 
@@ -190,11 +190,19 @@ impl Session {
         steps: &'c [Step],
     ) -> Fallible<Flow> {
         for step in steps {
-            match self.passes(code, search, step) {
-                Ok(true) => {}
-                Ok(false) => return Ok(Flow::Go),
-                Err(fault) => return self.object(code, search, node, step.item, fault),
-            }
+            let fault = match &step.access {
+                Access::Compare(comparison, left, right) => match self.holds_between(code, left, *comparison, right) {
+                    Ok(true) => continue,
+                    Ok(false) => return Ok(Flow::Go),
+                    Err(fault) => fault,
+                },
+                _ => match self.passes(code, search, step) {
+                    Ok(true) => continue,
+                    Ok(false) => return Ok(Flow::Go),
+                    Err(fault) => fault,
+                },
+            };
+            return self.object(code, search, node, step.item, fault);
         }
         match search.sink {
             _ if !node.choices.is_empty() => self.choose(code, search, node),

@@ -27,8 +27,8 @@ pub struct Selection<'c> {
     pub rule: &'c Rule,
     pub index: u32,
     /// The rule's place in its ruleset, and in the invocation's present order.
-    pub place: usize,
-    pub turn: usize,
+    pub place: u32,
+    pub turn: u32,
     pub front: Front,
 }
 
@@ -68,7 +68,7 @@ impl Session {
             let rule = &code.rules[index as usize];
             match self.front(code, rule, index, set.order_for(rule), is_due)? {
                 Front::NONE => self.sleep(index, bit),
-                front => return Ok(Some(Selection { rule, index, place, turn: place, front })),
+                front => return Ok(Some(Selection { rule, index, place: place as u32, turn: place as u32, front })),
             }
         }
         Ok(None)
@@ -105,7 +105,7 @@ impl Session {
                 continue;
             }
             let Some((score, selection)) = self.offer(code, set, place)? else { continue };
-            let selection = Selection { turn, ..selection };
+            let selection = Selection { turn: turn as u32, ..selection };
             if set.is_presorted || score <= set.best || set.threshold.is_some_and(|threshold| score < threshold) {
                 return Ok(Some(selection));
             }
@@ -147,8 +147,12 @@ impl Session {
         let rule = &code.rules[index as usize];
         let order = set.order_for(rule);
         let front = self.ask_rule(code, index, set.first_bit + place, order)?;
-        Ok((front != Front::NONE)
-            .then(|| (self.score(rule, index, order, front), Selection { rule, index, place, turn: place, front })))
+        Ok((front != Front::NONE).then(|| {
+            (
+                self.score(rule, index, order, front),
+                Selection { rule, index, place: place as u32, turn: place as u32, front },
+            )
+        }))
     }
 
     /// A rule that has no match falls asleep.

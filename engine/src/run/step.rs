@@ -1,5 +1,7 @@
 //! The steps of a search that have a single outcome.
 
+use stagecue_dsl::ir::Comparison;
+
 use super::Search;
 use crate::Session;
 use crate::board::{Domain, Word};
@@ -10,11 +12,20 @@ use crate::error::Fallible;
 
 impl Session {
     #[inline(always)]
+    pub(super) fn holds_between(
+        &mut self,
+        code: &Code,
+        left: &Expr,
+        comparison: Comparison,
+        right: &Expr,
+    ) -> Fallible<bool> {
+        let (left, right) = (self.eval(code, left)?, self.eval(code, right)?);
+        self.compare(left, comparison, right)
+    }
+
+    /// Runs any step but a comparison.
+    #[inline(always)]
     pub(super) fn passes(&mut self, code: &Code, search: &Search, step: &Step) -> Fallible<bool> {
-        if let Access::Compare(comparison, left, right) = &step.access {
-            let (left, right) = (self.eval(code, left)?, self.eval(code, right)?);
-            return self.compare(left, *comparison, right);
-        }
         match &step.access {
             Access::Bind(reg, value) => {
                 let value = self.eval(code, value)?;

@@ -214,7 +214,7 @@ impl Session {
             for (slot, stored) in this.board.objects.slots(index).collect::<Vec<_>>() {
                 let value = this.slot_value(code, Word::object(index), Column::anywhere(slot))?;
                 let (heap, frame) =
-                    (&this.board.heap, this.board.objects.get(index).layout().filter(|_| !stored.is_own()));
+                    (&this.board.heap, this.board.objects.get(index).layout().filter(|_| !stored.is_own));
                 let inherited_from = frame.and_then(|frame| this.giver(frame, slot)).map(|name| heap.spelling(name));
                 views.extend(value.is_known().then(|| SlotView {
                     name: heap.spelling(slot),
@@ -231,7 +231,7 @@ impl Session {
         let (objects, frames) = (&self.board.objects, &self.board.objects.schema.frames);
         for _ in frames {
             let layout = &frames[frame as usize];
-            if objects.find(layout.name, slot).is_own() {
+            if objects.find(layout.name, slot).is_own {
                 return Some(layout.name);
             }
             frame = *layout

@@ -1,0 +1,84 @@
+//! The places that hold slots' values, and when each last changed.
+
+use super::{Heap, Word};
+
+/// A copy of what a place holds.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    pub value: Word,
+    /// It is not inherited. Inherited values are copied down, so that a read never searches.
+    pub is_own: bool,
+}
+
+/// Values stand apart from stamps, which are seldom read, so that twice as many fit in the cache.
+#[derive(Clone, Debug, Default)]
+pub struct Slots {
+    values: Vec<Word>,
+    /// Twice the time of the last change, and one more for a value that is the owner's own.
+    stamps: Vec<u64>,
+}
+
+impl Slots {
+    pub fn values(&self) -> &[Word] {
+        &self.values
+    }
+
+    #[inline(always)]
+    pub fn value(&self, place: usize) -> Word {
+        self.values[place]
+    }
+
+    #[inline(always)]
+    pub fn stamp(&self, place: usize) -> u64 {
+        self.stamps[place] >> 1
+    }
+
+    pub fn slot(&self, place: usize) -> Slot {
+        Slot { value: self.values[place], is_own: self.stamps[place] & 1 == 1 }
+    }
+
+    /// Adds places without values, and returns the first.
+    #[inline]
+    pub fn add(&mut self, count: usize) -> usize {
+        let first = self.values.len();
+        self.values.resize(first + count, Word::UNKNOWN);
+        self.stamps.resize(first + count, 0);
+        first
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, place: usize, Slot { value, is_own }: Slot, stamp: u64) {
+        (self.values[place], self.stamps[place]) = (value, stamp << 1 | u64::from(is_own));
+    }
+
+    /// Takes a value. If it is another than before, that is a change, which gets the clock's next stamp.
+    #[inline(always)]
+    pub fn put(&mut self, place: usize, slot: Slot, heap: &Heap, clock: &mut u64) -> bool {
+        if heap.equal(self.values[place], slot.value) {
+            self.stamps[place] = self.stamps[place] & !1 | u64::from(slot.is_own);
+            return false;
+        }
+        *clock += 1;
+        self.set(place, slot, *clock);
+        true
+    }
+
+    /// Gives a run of places the values of an earlier one, as inherited `now`.
+    #[inline(always)]
+    pub fn inherit(&mut self, from: usize, to: usize, count: usize, now: u64) {
+        let (earlier, values) = self.values.split_at_mut(to);
+        for ((value, stamp), &given) in values.iter_mut().zip(&mut self.stamps[to..]).zip(&earlier[from..][..count]) {
+            (*value, *stamp) = (given, if given.is_known() { now << 1 } else { 0 });
+        }
+    }
+
+    /// Takes the values out of a run of places.
+    #[inline(always)]
+    pub fn empty(&mut self, first: usize, count: usize, now: u64) {
+        for (value, stamp) in self.values[first..][..count].iter_mut().zip(&mut self.stamps[first..]) {
+            if std::mem::replace(value, Word::UNKNOWN).is_known() {
+                *stamp = now << 1;
+            }
+        }
+    }
+}
