@@ -160,7 +160,11 @@ impl Attempt {
 
 impl Reading {
     fn is_literal(&self) -> bool {
-        self.value == Value::Unknown || self.text == self.value.to_string()
+        self.value == Value::Unknown || self.is_constant()
+    }
+
+    fn is_constant(&self) -> bool {
+        self.text == self.value.to_string()
     }
 
     /// `3`, or `limit (3)`.
@@ -178,6 +182,9 @@ impl Display for Reading {
 impl Display for Finding {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Compared { left, right, holds, .. } if left.is_constant() && right.is_constant() => {
+                write!(f, "this is {} so", if *holds { "always" } else { "never" })
+            }
             Self::Compared { left, comparison, right, holds, parts } => {
                 let (subject, comparison, other) = match left.is_literal() && !right.is_literal() {
                     true => (right, Comparison::mirrored(*comparison), left),

@@ -11,9 +11,11 @@ use crate::compile::Code;
 use crate::compile::plan::{Node, Probe};
 use crate::error::Fallible;
 
+const LARGE: usize = 16 * CACHED;
+
 /// How many members a scan passes over for the price of filing one, which cache misses raise in a large index.
 fn passes_per_filing(size: usize) -> usize {
-    (1 + size / (8 * CACHED)).min(16)
+    (1 + 2 * size / LARGE).min(16)
 }
 
 impl Session {
@@ -22,7 +24,10 @@ impl Session {
     pub(super) fn may_scan(&mut self, search: &Search, node: &Node, probe: &Probe) -> bool {
         let domain = probe.shape.domain;
         let needs_order = search.is_ordered() || node.choices.len() > 1;
+        // Rules ask again and again, so among few members they are better off with the index at once.
+        let is_likely_repeated = self.invocations > 0 && (!probe.keys.is_empty() || !probe.bounds.is_empty());
         !self.tracking
+            && (!is_likely_repeated || self.board.size(domain) > LARGE)
             && node.choices[0].generator.item < DEEP
             && domain != Domain::Owners
             && (!needs_order || self.board.is_in_order(domain))

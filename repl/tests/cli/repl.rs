@@ -72,6 +72,30 @@ fn whynot_tells_the_causes_apart() {
 }
 
 #[test]
+fn whynot_names_a_ruleset_option_that_stands_in_the_way() {
+    let folder = Folder::with(
+        "p(1), p(2), q(1) . rule show if p(X) then echo(X) . rule other if q(X) then echo(X) .
+         ruleset ended contains show ; terminate when p(2) .
+         ruleset once contains show, other ; update ruleset by removing each selected rule .",
+    );
+    assert_has(&after(&folder, "", ":whynot show in ended"), &["the `terminate when` of ended holds", "p(2)"]);
+    assert_has(&after(&folder, ":step 1 once", ":whynot show in once"), &["once has selected it once"]);
+}
+
+#[test]
+fn whynot_gives_no_values_for_a_comparison_of_constants() {
+    let folder = Folder::with("p(1) . rule odd if p(X) and 1 > 2 then echo(X) .");
+    assert_has(&after(&folder, "", ":whynot odd"), &["this is never so"]);
+}
+
+#[test]
+fn profile_counts_each_rules_firings_from_when_it_is_turned_on() {
+    let table = after(&Folder::with(COUNTER), ":step 2\n:profile on\n:run", ":profile");
+    let row = table.lines().find(|line| line.contains("count")).unwrap();
+    assert!(row.split_whitespace().any(|cell| cell == "3"), "{table}");
+}
+
+#[test]
 fn whynot_ends_on_a_relation_that_goes_round() {
     let folder = Folder::with(
         "edge(a, b), edge(b, a) .

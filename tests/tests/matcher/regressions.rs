@@ -75,3 +75,33 @@ fn a_search_that_resumes_in_another_join_order_loses_no_match() {
           and echo(the number of [ seen(_, 2, _) ]) .";
     assert_prints(text, "53");
 }
+
+#[test]
+fn an_or_that_breaks_a_tie_still_holds_of_two_empty_lists() {
+    let text = "frame job ; slots rank, id .
+        data jobs for I from 1 to 3 do J is a new job whose rank is [] and whose id is I end for .
+        rule first if J is a job and not [ K is a job and [ K's rank < J's rank or K's rank = J's rank and K's id < J's id ] ]
+          then echo(J's id) .";
+    assert_prints(text, "1");
+}
+
+#[test]
+fn a_join_on_a_part_of_a_term_passes_over_other_shapes() {
+    let text =
+        "box(pair(1, a)), box(1), box([1, b]), box(other(1, c)), box(pair(1)), box(pair(1.0, d)), box(pair(2, e)) .
+        rule r if box(pair(N, What)) and wanted(N) then echo(What) . rule want always do remember wanted(1) .";
+    assert_prints(text, "a d");
+}
+
+#[test]
+fn a_scan_that_resumes_among_gaps_and_other_frames_loses_no_match() {
+    for (preference, expected) in [("", "1 2 4 5 7 8"), ("; prefer newest", "8 7 5 4 2 1")] {
+        let text = format!(
+            "frame job ; slots id . frame tool .
+            data jobs for I from 1 to 9 do J is a new job whose id is I and T is a new tool end for
+              and for every J is a job and J's id mod 3 = 0 do destroy J end for .
+            rule r if J is a job then echo(J's id) {preference} ."
+        );
+        assert_prints(&text, expected);
+    }
+}
