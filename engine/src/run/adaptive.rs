@@ -106,7 +106,6 @@ impl Session {
         from: Option<u64>,
     ) -> Fallible<Flow> {
         let is_ranked = lookup.band != Band::ALL && progress.size > RANKED;
-
         self.board.indexes[lookup.index].open(bucket);
         let entries = &self.board.indexes[lookup.index].buckets[bucket];
         let has_tree = is_ranked && entries.has_tree();
@@ -117,7 +116,7 @@ impl Session {
         let mut flow = None;
         if !has_tree || search.is_ordered() {
             flow = loop {
-                if is_cold && progress.visited % AHEAD == 0 {
+                if is_cold && progress.visited.is_multiple_of(AHEAD) {
                     let coming = self.board.indexes[lookup.index].buckets[bucket].coming(walk, lookup.band, AHEAD);
                     self.board.store().warm(domain, coming);
                 }
@@ -167,7 +166,6 @@ impl Session {
                 if let Some(flow) = self.candidate(code, search, progress, entry)? {
                     return Ok(flow);
                 }
-
                 if !search.is_ordered() {
                     progress.reconsider_at = u64::MAX;
                 }

@@ -23,7 +23,6 @@ pub struct Lookup {
     pub key: u64,
     pub group: Group,
     pub band: Band,
-
     /// If the key has one part, every member has it.
     pub is_exact: bool,
 }

@@ -4,7 +4,7 @@
 
 use super::adaptive::Loop;
 use super::join::DEEP;
-use super::search::{Flow, Search};
+use super::search::{Flow, Search, Sink};
 use crate::Session;
 use crate::board::{Band, CACHED, Domain, IndexShape};
 use crate::compile::Code;
@@ -22,12 +22,16 @@ impl Session {
     /// Only an index can tell a watcher of changes, and only some domains lie in order of age.
     #[inline(never)]
     pub(super) fn may_scan(&mut self, search: &Search, node: &Node, probe: &Probe) -> bool {
+        if self.tracking {
+            return false;
+        }
         let domain = probe.shape.domain;
-        let needs_order = search.is_ordered() || node.choices.len() > 1;
+        let needs_order = !matches!(search.sink, Sink::Count | Sink::Sum(..))
+            || node.choices.len() > 1
+            || search.query.items.iter().any(|item| item.observable);
         // Rules ask again and again, so among few members they are better off with the index at once.
         let is_likely_repeated = self.invocations > 0 && (!probe.keys.is_empty() || !probe.bounds.is_empty());
-        !self.tracking
-            && (!is_likely_repeated || self.board.size(domain) > LARGE)
+        (!is_likely_repeated || self.board.size(domain) > LARGE)
             && node.choices[0].generator.item < DEEP
             && domain != Domain::Owners
             && (!needs_order || self.board.is_in_order(domain))
