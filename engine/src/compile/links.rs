@@ -2,9 +2,13 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use stagecue_dsl::ir::Comparison;
+use stagecue_dsl::ir::{Builtin, Comparison, Operator};
 
 use super::form::{Expr, ItemKind, Pattern, Query, Reg};
+use super::plan::{Bound, Limit};
+
+/// The longest sum that is solved for its terms.
+const MOST_ADDENDS: usize = 5;
 
 /// A register, or a slot of the element in one.
 pub type Term = (Reg, Option<u32>);
@@ -27,8 +31,7 @@ pub struct Links {
     pub class_of: FxHashMap<Term, usize>,
     /// Values that are all equal in a match.
     pub classes: Vec<Vec<Operand>>,
-    /// A term, a limit on it, whether that is a lower one, and whether it is strict.
-    pub limits: Vec<(Term, Operand, bool, bool)>,
+    pub limits: Vec<(Term, Bound<Operand>)>,
     /// A term that is taken apart, the place of one part counted from 1, and the register that takes it.
     pub parts: Vec<(Term, u8, Reg)>,
 }
@@ -39,8 +42,10 @@ impl Links {
         let end = query.items.iter().take_while(|item| !item.observable).count();
         for item in &query.items[..end] {
             match &item.kind {
-                ItemKind::Compare(a, Comparison::Equal, b) | ItemKind::Same(a, b, _) => links.equate(query, a, b),
-                ItemKind::Match(value, Pattern::Bind(reg)) => links.equate(query, &Expr::Reg(*reg), value),
+                ItemKind::Same(a, b, _) => links.equate(query, a, b),
+                ItemKind::Match(value, Pattern::Bind(reg)) => {
+                    links.compare(query, &Expr::Reg(*reg), Comparison::Equal, value)
+                }
                 ItemKind::Match(value, Pattern::Compound(_, parts)) => {
                     for (place, part) in (1..=u8::MAX).zip(parts) {
                         if let (Some(whole), Pattern::Bind(reg)) = (term(value), part) {
@@ -48,12 +53,12 @@ impl Links {
                         }
                     }
                 }
-                ItemKind::Compare(a, comparison, b) => links.limit(query, a, *comparison, b),
+                ItemKind::Compare(a, comparison, b) => links.compare(query, a, *comparison, b),
                 _ => {}
             }
         }
         for (_, a, comparison, b) in query.implied.iter().filter(|implied| (implied.0 as usize) < end) {
-            links.limit(query, a, *comparison, b);
+            links.compare(query, a, *comparison, b);
         }
         links.classes.iter_mut().for_each(Vec::shrink_to_fit);
         links.classes.shrink_to_fit();
@@ -61,16 +66,44 @@ impl Links {
         links
     }
 
-    fn limit(&mut self, query: &Query, a: &Expr, comparison: Comparison, b: &Expr) {
-        let (is_lower, strict) = match comparison {
-            Comparison::Equal | Comparison::NotEqual => return,
-            Comparison::Greater => (true, true),
-            Comparison::AtLeast => (true, false),
-            Comparison::Less => (false, true),
-            Comparison::AtMost => (false, false),
-        };
-        for (limited, limit, is_lower) in [(a, b, is_lower), (b, a, !is_lower)] {
-            self.limits.extend(term(limited).map(|term| (term, operand(query, limit), is_lower, strict)));
+    fn compare(&mut self, query: &Query, a: &Expr, comparison: Comparison, b: &Expr) {
+        match comparison {
+            Comparison::NotEqual => {}
+            Comparison::Equal => {
+                self.equate(query, a, b);
+                self.solve(query, a, b, 1.0);
+                self.solve(query, b, a, 1.0);
+            }
+            Comparison::Greater | Comparison::AtLeast => self.compare(query, b, comparison.mirrored(), a),
+            Comparison::Less | Comparison::AtMost => {
+                for (limited, limit, is_lower) in [(a, b, false), (b, a, true)] {
+                    let bound = || Bound {
+                        limit: Limit::Exact(operand(query, limit), comparison == Comparison::Less),
+                        is_lower,
+                    };
+                    self.limits.extend(term(limited).map(|term| (term, bound())));
+                }
+                match a {
+                    Expr::Builtin(Builtin::Abs, inner) => {
+                        [1.0, -1.0].into_iter().for_each(|sign| self.solve(query, &inner[0], b, sign))
+                    }
+                    _ => self.solve(query, a, b, 1.0),
+                }
+            }
+        }
+    }
+
+    /// Solves `sign * low =< high` for each term that is only a part of a sum there, as `I` is in `I + 1 =< J`.
+    fn solve(&mut self, query: &Query, low: &Expr, high: &Expr, sign: f64) {
+        let mut addends = Vec::new();
+        add_up(low, sign, &mut addends);
+        add_up(high, -1.0, &mut addends);
+        for (place, &(own_sign, addend)) in addends.iter().enumerate().filter(|_| addends.len() <= MOST_ADDENDS) {
+            let is_whole_side = std::ptr::eq(addend, low) || std::ptr::eq(addend, high);
+            let Some(term) = term(addend).filter(|_| !is_whole_side) else { continue };
+            let others = addends.iter().enumerate().filter(|(other, _)| *other != place);
+            let sum = others.map(|(_, &(sign, other))| (-sign * own_sign, operand(query, other))).collect();
+            self.limits.push((term, Bound { limit: Limit::Sum(sum), is_lower: own_sign < 0.0 }));
         }
     }
 
@@ -108,4 +141,24 @@ pub fn operand(query: &Query, expr: &Expr) -> Operand {
     let mut needs = SmallVec::new();
     query.needs_of(expr, &mut needs);
     Operand(expr.clone(), needs)
+}
+
+/// Lists what a sum adds and subtracts, each with its sign.
+fn add_up<'e>(expr: &'e Expr, sign: f64, addends: &mut Vec<(f64, &'e Expr)>) {
+    let sign_of = |operator: &Operator| match operator {
+        Operator::Add => Some(sign),
+        Operator::Subtract => Some(-sign),
+        _ => None,
+    };
+    match expr {
+        Expr::Binary(operator, operands) if let Some(second) = sign_of(operator) => {
+            add_up(&operands[0], sign, addends);
+            add_up(&operands[1], second, addends);
+        }
+        Expr::Chain(first, rest) if rest.iter().all(|(operator, _)| sign_of(operator).is_some()) => {
+            add_up(first, sign, addends);
+            rest.iter().for_each(|(operator, operand)| add_up(operand, sign_of(operator).unwrap_or(sign), addends));
+        }
+        _ => addends.push((sign, expr)),
+    }
 }

@@ -84,10 +84,17 @@ pub struct Probe {
 
 /// A limit on the ranked column.
 #[derive(Debug)]
-pub struct Bound {
-    pub value: Expr,
+pub struct Bound<V = Expr> {
+    pub limit: Limit<V>,
     pub is_lower: bool,
-    pub strict: bool,
+}
+
+#[derive(Debug)]
+pub enum Limit<V> {
+    /// A value, and whether the column must differ from it.
+    Exact(V, bool),
+    /// Values with signs. They are added up in another order than the test adds them, so this limit is a rough one.
+    Sum(Box<[(f64, V)]>),
 }
 
 impl Query {

@@ -7,7 +7,7 @@ use stagecue_dsl::ir::Comparison;
 use super::Symbols;
 use super::form::{Expr, Generator, Item, ItemKind, Pattern, Query, SiteKind, Source};
 use super::links::{Operand, Term, operand, term};
-use super::plan::{Access, Bound, Choice, Node, Probe, Step};
+use super::plan::{Access, Bound, Choice, Limit, Node, Probe, Step};
 use crate::board::{Column, Domain, IndexShape};
 
 /// How many generators a node offers besides the next in reading order.
@@ -194,6 +194,20 @@ impl<'a> Planner<'a> {
         ready.min_by_key(|member| (!matches!(member.0, Expr::Const(_)), term(&member.0).is_none()))
     }
 
+    /// A bound in values that can be read now.
+    fn bound(&self, &Bound { ref limit, is_lower }: &Bound<Operand>) -> Option<Bound> {
+        let read = |value: &Operand| {
+            Some(if self.is_ready(&value.1) { value } else { self.value_of(term(&value.0)?)? }.0.clone())
+        };
+        let limit = match limit {
+            Limit::Exact(value, is_strict) => Limit::Exact(read(value)?, *is_strict),
+            Limit::Sum(addends) => {
+                Limit::Sum(addends.iter().map(|(sign, value)| Some((*sign, read(value)?))).collect::<Option<_>>()?)
+            }
+        };
+        Some(Bound { limit, is_lower })
+    }
+
     /// The best index for a stored generator.
     fn probe(&self, item: u32) -> Option<Probe> {
         let ItemKind::Generate(generator @ Generator { source: Source::Stored(domain, watched), .. }) =
@@ -233,19 +247,15 @@ impl<'a> Planner<'a> {
         }
 
         let bounds_on = |term: Term| -> Box<[Bound]> {
-            let usable =
-                links.limits.iter().filter(|limit| links.are_equal(limit.0, term) && self.is_ready(&limit.1.1));
-            usable
-                .map(|(_, value, is_lower, strict)| Bound {
-                    value: value.0.clone(),
-                    is_lower: *is_lower,
-                    strict: *strict,
-                })
-                .collect()
+            let limits = links.limits.iter().filter(|limit| links.are_equal(limit.0, term));
+            limits.filter_map(|(_, bound)| self.bound(bound)).collect()
         };
         let unkeyed = columns.iter().rev().filter(|(_, term)| self.value_of(*term).is_none());
         let worth = |bounds: &[Bound]| {
-            bounds.iter().map(|it| if matches!(it.value, Expr::Const(_)) { 1 } else { 2 }).sum::<usize>()
+            bounds
+                .iter()
+                .map(|it| if matches!(it.limit, Limit::Exact(Expr::Const(_), _)) { 1 } else { 2 })
+                .sum::<usize>()
         };
         let ranked = unkeyed.map(|&(column, term)| (column, bounds_on(term))).filter(|(_, bounds)| !bounds.is_empty());
         let (ranked, bounds) = ranked.max_by_key(|(_, bounds)| worth(bounds)).unzip();

@@ -4,8 +4,8 @@ use super::search::{Flow, Search, Sink};
 use crate::Session;
 use crate::board::{ARRIVAL, Band, CACHED, Domain, EXISTENCE, Group, IndexShape, Word, fold_key};
 use crate::compile::Code;
-use crate::compile::form::{Generator, Source};
-use crate::compile::plan::{Choice, Node, Probe, Step};
+use crate::compile::form::{Expr, Generator, Source};
+use crate::compile::plan::{Choice, Limit, Node, Probe, Step};
 use crate::error::{Cause, Fallible, Fault};
 use crate::network::Subject;
 
@@ -15,6 +15,7 @@ pub const PATIENCE: u64 = 4;
 pub const RANKED: usize = 32;
 /// From this item on, a search looks whether the native stack has room.
 pub const DEEP: u32 = 64;
+const ROUNDING: f64 = 64.0 * f64::EPSILON;
 
 /// The candidates of a stored generator.
 #[derive(Clone, Copy)]
@@ -193,14 +194,28 @@ impl Session {
     pub(super) fn band(&mut self, code: &Code, probe: &Probe) -> Band {
         let mut band = Band::ALL;
         for bound in &probe.bounds {
-            // `nothing` is below no number, but a bound may stand for an equality too.
-            if let Ok(value) = self.eval(code, &bound.value)
-                && value != Word::NOTHING
-            {
-                band.narrow(&self.board.heap, value, bound.is_lower, bound.strict);
-            }
+            let (limit, is_strict) = match &bound.limit {
+                // `nothing` is below no number, but a bound may stand for an equality too.
+                Limit::Exact(value, is_strict) => {
+                    (self.eval(code, value).ok().filter(|&it| it != Word::NOTHING), *is_strict)
+                }
+                Limit::Sum(addends) => (self.rough_sum(code, addends, bound.is_lower), false),
+            };
+            limit.inspect(|&limit| band.narrow(&self.board.heap, limit, bound.is_lower, is_strict));
         }
         band
+    }
+
+    /// Errs to one side by more than any rounding can.
+    fn rough_sum(&mut self, code: &Code, addends: &[(f64, Expr)], is_lower: bool) -> Option<Word> {
+        let (mut sum, mut size) = (0.0, f64::MIN_POSITIVE);
+        for (sign, addend) in addends {
+            let value = self.eval(code, addend).ok()?;
+            let value = self.board.heap.number(value)?.to_f64();
+            (sum, size) = (sum + sign * value, size + value.abs());
+        }
+        let limit = sum + if is_lower { -ROUNDING } else { ROUNDING } * size;
+        limit.is_finite().then(|| Word::float(limit))
     }
 
     #[cold]

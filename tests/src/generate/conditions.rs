@@ -19,6 +19,7 @@ impl Writer<'_> {
         self.any(|w| match w.dice.u32(..26) {
             0 | 1 => Some(w.instance()),
             2 | 3 => Some(w.fact()),
+            5 if w.one_in(2) => Some(w.difference()),
             4 | 5 => Some(w.comparison()),
             6 => Some(w.binding()),
             7..=10 if depth > 0 && w.has(Feature::Negation) => Some(w.quantifier(depth - 1)),
@@ -47,6 +48,13 @@ impl Writer<'_> {
 
     fn comparison(&mut self) -> String {
         format!("{} {} {}", self.reading(), self.operator(), self.reading())
+    }
+
+    fn difference(&mut self) -> String {
+        let sum = format!("{} {} {}", self.reading(), self.pick(&["+", "-", "-"]), self.reading());
+        let sum = if self.one_in(3) { format!("abs({sum})") } else { sum };
+        let (other, operator) = (self.reading(), self.operator());
+        if self.dice.bool() { format!("{sum} {operator} {other}") } else { format!("{other} {operator} {sum}") }
     }
 
     /// Names as values, as slots and as frames.

@@ -105,3 +105,10 @@ fn a_scan_that_resumes_among_gaps_and_other_frames_loses_no_match() {
         assert_prints(&text, expected);
     }
 }
+
+#[test]
+fn a_sum_that_is_solved_for_an_index_keeps_what_rounding_lets_match() {
+    let text = "p(0.1), p(0.00000000000000000001), p(0), p(2), p(-1) .
+        rule r if p(X) and q(X + 1) then echo(if X > 0 then above else zero) . rule state always do remember q(1) and remember q(1.1) .";
+    assert_prints(text, "above above zero");
+}
