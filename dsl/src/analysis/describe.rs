@@ -12,7 +12,7 @@ use crate::scan::Kind;
 /// A longer list, or a longer sentence, is cut short.
 const MOST_LINES: usize = 40;
 
-pub fn is_builtin(name: &str) -> bool {
+pub(super) fn is_builtin(name: &str) -> bool {
     Builtin::named(name).is_some() || BuiltinProcedure::named(name).is_some()
 }
 

@@ -77,8 +77,9 @@ impl Analysis {
     pub fn new(sources: &[Source], environment: &Environment, reader: Reader<'_>) -> Self {
         let mut faults = Vec::new();
         let files = Files::gather(sources, environment, reader, &mut faults);
-        let mut linked = link::link_files(&files, environment, true, faults);
+        let mut linked = link::link_files(files, environment, true, faults);
         let (mut mentions, mut headings) = (std::mem::take(&mut linked.mentions), std::mem::take(&mut linked.headings));
+        let scans = std::mem::take(&mut linked.scans);
         mentions.sort_by_key(|mention| (mention.span.file, mention.span.start));
         headings.sort_by_key(|heading| (heading.span.file, heading.span.start));
         let (checked, mut diagnostics) = Checked::new(linked);
@@ -86,7 +87,7 @@ impl Analysis {
             diagnostics = checked.warnings();
         }
         let (occurrences, by_symbol) = Default::default();
-        let mut analysis = Self { checked, diagnostics, scans: files.scans, headings, occurrences, by_symbol };
+        let mut analysis = Self { checked, diagnostics, scans, headings, occurrences, by_symbol };
         analysis.occurrences = mentions.iter().map(|mention| analysis.occurrence(mention)).collect();
         for (index, occurrence) in analysis.occurrences.iter().enumerate() {
             analysis.by_symbol.entry(occurrence.symbol.clone()).or_default().push(index);

@@ -46,7 +46,7 @@ impl Formatter {
             }
         }
         let formatted = page.finish(&mut comments);
-        if faults.is_empty() {
+        if faults.is_empty() && formatted != text {
             faults.extend(first_change(text, &scan, &formatted));
         }
         if faults.is_empty() { Ok(formatted) } else { Err(report(faults, Severity::Error, |_| source)) }

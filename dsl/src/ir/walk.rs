@@ -35,7 +35,8 @@ impl<'a> Node<'a> {
     }
 
     /// Visits the nodes directly inside this one.
-    pub fn children(self, visit: &mut dyn FnMut(Node<'a>)) {
+    #[inline]
+    pub fn children(self, visit: &mut impl FnMut(Node<'a>)) {
         let mut all = |exprs: &[&'a Expr], goals: &[&'a [Goal]]| {
             exprs.iter().for_each(|expr| visit(Node::Expr(expr)));
             goals.iter().copied().flatten().for_each(|goal| visit(Node::Goal(goal)));

@@ -13,12 +13,13 @@ use crate::parse::{Definition, Named};
 use crate::{Environment, Span};
 
 pub fn assemble(
-    program: Program,
+    mut program: Program,
     definitions: Vec<(Side, Definition)>,
     symbols: &Symbols,
     environment: &Environment,
     faults: &mut Vec<Fault>,
 ) -> Program {
+    program.rules.reserve_exact(symbols.scopes.user.rules.len());
     let redefines = environment.redefines;
     let mut assembler =
         Assembler { program, symbols, faults, redefines, side: Side::User, own_clauses: FxHashMap::default() };

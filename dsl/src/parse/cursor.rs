@@ -21,7 +21,7 @@ impl<'a> Parser<'a> {
     /// A token as it is written. A quoted name keeps its quotes, and so is never taken for a keyword.
     #[inline]
     pub(super) fn word(&self, ahead: usize) -> &'a str {
-        self.token(ahead).text(self.text)
+        self.words[(self.at + ahead).min(self.words.len() - 1)]
     }
 
     #[inline]

@@ -75,6 +75,8 @@ pub struct Parser<'a> {
     file: u32,
     /// Never empty: the last one ends the sentence.
     tokens: &'a [Token],
+    /// The text of each token, which the parser looks at many times.
+    words: Vec<&'a str>,
     at: usize,
     vocabulary: &'a Vocabulary,
     notes: &'a mut Notes,
@@ -106,6 +108,7 @@ impl<'a> Parser<'a> {
             text,
             file,
             tokens,
+            words: tokens.iter().map(|token| token.text(text)).collect(),
             at: 0,
             vocabulary,
             notes,

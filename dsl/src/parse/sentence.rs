@@ -131,7 +131,7 @@ impl Parser<'_> {
     }
 
     fn unknown_sentence(&self) -> Fault {
-        let word = self.tokens[0].text(self.text);
+        let word = self.words[0];
         Fault::new(self.span_of(self.tokens[0]), "this is not the start of any kind of sentence")
             .suggest(word, OPENINGS)
             .note(
@@ -190,7 +190,7 @@ impl Parser<'_> {
     fn prose(&mut self, what: &str) -> Parsed<String> {
         if self.kind(0) == Kind::Quoted {
             self.at += 1;
-            return Ok(unquote(self.tokens[self.at - 1].text(self.text)).into());
+            return Ok(unquote(self.words[self.at - 1]).into());
         }
         let mut words = Vec::new();
         while self.kind(0) == Kind::Prose {

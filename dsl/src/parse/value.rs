@@ -150,11 +150,13 @@ impl Parser<'_> {
             signed = format!("{sign}{digits}");
             digits = &signed;
         }
-        let number = if digits.contains(['.', 'e', 'E']) {
-            digits.parse().ok().filter(|float: &f64| float.is_finite()).map(Expr::Float)
-        } else {
-            digits.parse().ok().map(Expr::Int)
-        };
+        let number = digits.parse().ok().map(Expr::Int).or_else(|| {
+            digits
+                .parse()
+                .ok()
+                .filter(|float: &f64| float.is_finite() && digits.contains(['.', 'e', 'E']))
+                .map(Expr::Float)
+        });
         let number = number.ok_or_else(|| {
             Fault::new(self.here(), "this number is too large")
                 .note(format!("whole numbers go up to {}, and floats up to about 1.8e308", i64::MAX))
@@ -251,7 +253,7 @@ impl Parser<'_> {
         self.shape(self.at - 1, Shape::Joint);
         let otherwise = self.value()?;
         // Anywhere else, an `end if` belongs to a directive.
-        if self.tokens[0].text(self.text) == "function" {
+        if self.words[0] == "function" {
             self.eat_all(&["end", "if"]);
         }
         self.shape(opener, Shape::Choice);

@@ -120,14 +120,9 @@ impl Scanner<'_> {
 
     /// Takes in what a rule matched. Says where to go on from, if that is not the rest of the present match.
     fn take(&mut self, rule: Rule, start: usize) -> Option<Rule> {
-        let text = &self.text[start..self.offset];
         let kind = match rule {
-            Rule::words | Rule::word => return self.take_words(text, start),
-            Rule::symbol | Rule::punctuation => match text {
-                "(" | "[" | "{" => Kind::Open,
-                ")" | "]" | "}" => Kind::Close,
-                _ => Kind::Symbol,
-            },
+            Rule::words | Rule::word => return self.take_words(start),
+            Rule::symbol | Rule::punctuation => symbol_kind(self.text.as_bytes()[start]),
             Rule::number => Kind::Number,
             Rule::possessive => Kind::Possessive,
             Rule::opening => Kind::Opening,
@@ -141,25 +136,34 @@ impl Scanner<'_> {
         self.push(kind, start)
     }
 
-    fn take_words(&mut self, text: &str, mut start: usize) -> Option<Rule> {
-        text.split_ascii_whitespace().find_map(|spelling| {
-            let word = spelling.strip_suffix("'s").unwrap_or(spelling);
-            let kind = match word.chars().next()? {
-                '0'..='9' => Kind::Number,
-                first if first == '_' || first.is_uppercase() => Kind::Variable,
-                _ => Kind::Word,
+    /// Splits what the grammar's `words` matched, in which all that is not part of a word is ASCII.
+    fn take_words(&mut self, mut start: usize) -> Option<Rule> {
+        let words = &self.text.as_bytes()[..self.offset];
+        let is_in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_' || !byte.is_ascii();
+        while let Some(&first) = words.get(start) {
+            let word = || words[start..].iter().take_while(is_in_word).count();
+            let (kind, length) = match first {
+                b' ' | b'\n' => {
+                    start += 1;
+                    continue;
+                }
+                b'\'' => (Kind::Possessive, "'s".len()),
+                b'0'..=b'9' => (Kind::Number, word()),
+                b'a'..=b'z' => (Kind::Word, word()),
+                _ if !is_in_word(&&first) => (symbol_kind(first), 1),
+                _ if first == b'_' || self.text[start..].starts_with(char::is_uppercase) => (Kind::Variable, word()),
+                _ => (Kind::Word, word()),
             };
-            self.offset = start + word.len();
-            let next = self.push(kind, start);
-            if next.is_none() && word.len() < spelling.len() {
-                self.offset = start + spelling.len();
-                self.push(Kind::Possessive, start + word.len());
+            self.offset = start + length;
+            if let Some(next) = self.push(kind, start) {
+                return Some(next);
             }
-            start = self.offset + 1;
-            next
-        })
+            start = self.offset;
+        }
+        None
     }
 
+    #[inline]
     fn push(&mut self, kind: Kind, start: usize) -> Option<Rule> {
         let token = Token { kind, start: start as u32, end: self.offset as u32, reach: 0 };
         if kind == Kind::Comment {
@@ -181,7 +185,7 @@ impl Scanner<'_> {
                 self.has_reason = false;
                 return Some(Rule::sentence);
             }
-            Kind::Word if token.text(self.text) == "because" && self.reason_may_start() => {
+            Kind::Word if &self.text.as_bytes()[start..self.offset] == b"because" && self.reason_may_start() => {
                 self.has_reason = true;
                 return Some(Rule::reason);
             }
@@ -198,6 +202,14 @@ impl Scanner<'_> {
             && matches!(opening.text(self.text), "rule" | "question")
             && previous.kind != Kind::Possessive
             && !matches!(previous.text(self.text), "is" | "becomes" | "whose" | "the" | "if" | "and" | "then" | "=")
+    }
+}
+
+fn symbol_kind(first: u8) -> Kind {
+    match first {
+        b'(' | b'[' | b'{' => Kind::Open,
+        b')' | b']' | b'}' => Kind::Close,
+        _ => Kind::Symbol,
     }
 }
 
