@@ -7,7 +7,9 @@ use stagecue_engine::Value;
 use super::json;
 
 /// What a cell's text says, before its neighbours are considered.
-pub enum Cell {
+pub enum Cell<'a> {
+    Text(&'a str),
+    /// Any other value that needs no neighbours.
     Plain(Value),
     /// A number that depends on which mark is the decimal one, as it reads if this one is.
     Decimal {
@@ -20,21 +22,14 @@ pub enum Cell {
     Signed,
 }
 
-impl Cell {
-    #[inline]
-    pub fn read(text: &str) -> Self {
-        match integer(text) {
-            Some(number) => Self::Plain(Value::Int(number)),
-            None => Self::read_other(text.trim()),
-        }
-    }
-
-    fn read_other(text: &str) -> Self {
+impl<'a> Cell<'a> {
+    pub fn read(text: &'a str) -> Self {
+        let text = text.trim();
         let inside = unguarded(text);
         if inside.len() < text.len() {
-            return Self::Plain(inside.into());
+            return Self::Text(inside);
         }
-        Self::unlike_text(text).unwrap_or_else(|| Self::Plain(text.into()))
+        Self::unlike_text(text).unwrap_or(Self::Text(text))
     }
 
     /// What trimmed text means, if not itself.
@@ -42,8 +37,8 @@ impl Cell {
         match text.chars().next() {
             None => Some(Self::Plain(Value::Unknown)),
             // Spreadsheets change the case of these when they save.
-            Some('T') if text == "TRUE" || text == "True" => Some(Self::Plain("true".into())),
-            Some('F') if text == "FALSE" || text == "False" => Some(Self::Plain("false".into())),
+            Some('T') if text == "TRUE" || text == "True" => Some(Self::Text("true")),
+            Some('F') if text == "FALSE" || text == "False" => Some(Self::Text("false")),
             Some('(') => accountants(text[1..].strip_suffix(')')?),
             Some('0'..='9') if text.ends_with('-') => accountants(&text[..text.len() - 1]),
             Some('0'..='9' | '-' | '.') => number(text),
@@ -54,13 +49,13 @@ impl Cell {
     }
 }
 
-fn accountants(amount: &str) -> Option<Cell> {
+fn accountants(amount: &str) -> Option<Cell<'static>> {
     number(amount).map(|_| Cell::Signed)
 }
 
 /// Only an integer that prints as it was typed, so `007`, `+49301234` and a 20-digit code stay text.
 #[inline]
-fn integer(text: &str) -> Option<i64> {
+pub fn integer(text: &str) -> Option<i64> {
     match text.as_bytes() {
         [b'0'] => Some(0),
         [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..] => text.parse().ok(),
@@ -68,7 +63,7 @@ fn integer(text: &str) -> Option<i64> {
     }
 }
 
-fn number(text: &str) -> Option<Cell> {
+fn number(text: &str) -> Option<Cell<'static>> {
     let (whole, rest) = split_digits(text.strip_prefix('-').unwrap_or(text));
     let (fraction, exponent) = split_digits(rest.get(1..).unwrap_or_default());
     let finite = |text: &str| text.parse().ok().filter(|value: &f64| value.is_finite());
@@ -131,10 +126,10 @@ pub fn typed_value(text: &str) -> Value {
     }
     match (Cell::read(text), inside('[', ']')) {
         _ if text == "nothing" => Value::List(Vec::new()),
-        (Cell::Plain(Value::Name(_)), Some(items)) => {
+        (Cell::Text(_), Some(items)) => {
             Value::List(items.split(',').filter(|item| !item.trim().is_empty()).map(typed_value).collect())
         }
-        (Cell::Plain(Value::Unknown | Value::Name(_)) | Cell::Signed | Cell::Decimal { mark: ',', .. }, _) => {
+        (Cell::Text(_) | Cell::Plain(Value::Unknown) | Cell::Signed | Cell::Decimal { mark: ',', .. }, _) => {
             text.into()
         }
         (Cell::Plain(value), _) => value,

@@ -9,6 +9,8 @@ mod delimited;
 mod directive;
 mod dump;
 mod json;
+mod marks;
+mod rows;
 
 use std::fmt::Display;
 use std::ops::Range;

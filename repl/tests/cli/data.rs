@@ -95,6 +95,12 @@ fn text_that_only_looks_like_a_number_stays_as_typed() {
 }
 
 #[test]
+fn a_cell_owes_nothing_to_the_one_above_it() {
+    let cells = ["'5'", "5", "5", "tea", "tea", "", "6", "TRUE", "6"];
+    assert_eq!(column(',', &cells), json!(["5", 5, 5, "tea", "tea", null, 6, "true", 6]));
+}
+
+#[test]
 fn truth_values_survive_a_spreadsheet() {
     assert_eq!(column(',', &["TRUE", "False", "true", "TRUEST"]), json!(["true", "false", "true", "TRUEST"]));
 }
