@@ -328,10 +328,6 @@ impl<'a> Checker<'a> {
             GoalKind::Fact(_, patterns) => self.patterns(patterns),
             GoalKind::Forget(_, patterns) => patterns.iter().for_each(|pattern| self.filter(pattern)),
             GoalKind::Call(name, arguments) => self.call(name, arguments),
-            GoalKind::Builtin(BuiltinProcedure::Call, arguments) => {
-                arguments.iter().take(1).for_each(|callee| self.read(callee));
-                self.patterns(&arguments[1..]);
-            }
             GoalKind::Not(goals) | GoalKind::Exists(goals) => self.block(goals, &[]),
             GoalKind::Or(branches) => self.or(branches),
             GoalKind::Check(goals) => self.goals(goals),

@@ -53,6 +53,7 @@ pub fn warnings(program: &Program, symbols: &Symbols) -> Vec<Fault> {
     }
     let mut warner = Warner { program, symbols, found: Vec::new(), unstated: FxHashSet::default(), handed_over };
     warner.rulesets();
+    warner.namesakes();
     for unit in units(program).filter(|unit| symbols.side(unit.span.file) == Side::User) {
         if is_plenty(&warner.found) {
             break;
@@ -137,6 +138,22 @@ impl Warner<'_> {
         {
             let fault = Fault::new(rule.span, format!("the rule `{name}` is in no ruleset")).on(name);
             self.found.push(fault.label("no `invoke ruleset` will fire it"));
+        }
+    }
+
+    /// Whoever gives a rule the name of a library's may expect it to take that one's place.
+    fn namesakes(&mut self) {
+        let rules = &self.program.rules;
+        for (name, linked) in self.symbols.scopes.library.rules.iter().filter(|(name, linked)| name != linked) {
+            if let (Some(own), Some(theirs)) = (rules.get(name), rules.get(linked)) {
+                self.found.push(
+                    Fault::new(own.span, format!("the rule `{name}` does not replace `{linked}`"))
+                        .on(name)
+                        .also(theirs.span, "the library's rule stays in force")
+                        .on(name)
+                        .note("choose another name; to go first, add yours with `extend ruleset … with … before …`"),
+                );
+            }
         }
     }
 

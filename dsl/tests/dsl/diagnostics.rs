@@ -102,6 +102,7 @@ fn unbound_variables_are_found_for_each_way_of_calling() {
         "relation big(X) if X > 9 .\nrule r if big(N) then echo(N) .",
         "relation any(_) .\ndo any(X) .",
         "do remember p(_) .",
+        "p(1) . do call(p, X) and echo(X) .",
         "frame f . do X is 1 and X is a new f .",
     ]));
 }

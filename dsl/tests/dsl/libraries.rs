@@ -97,6 +97,16 @@ fn a_users_copy_of_an_exported_template_is_no_tie() {
 }
 
 #[test]
+fn a_rule_named_like_a_librarys_draws_a_warning() {
+    let warnings = |name| {
+        let text = format!("use stage . rule {name} always do nl . ruleset own contains all rules .");
+        load_in(&environment(), &text).warnings().into_iter().map(|it| it.message).collect::<Vec<_>>()
+    };
+    assert_eq!(warnings("tick"), ["the rule `tick` does not replace `stage.tick`"]);
+    assert_eq!(warnings("tock"), [""; 0]);
+}
+
+#[test]
 fn libraries_draw_no_warnings() {
     let checked = load_in(&environment(), "use stage .");
     assert_eq!((checked.warnings(), checked.is_library(0), checked.is_library(1)), (Vec::new(), false, true));
