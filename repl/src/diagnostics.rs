@@ -25,7 +25,7 @@ pub fn report(diagnostics: &[Diagnostic]) {
 }
 
 /// Text with colour codes, of bounded size however many diagnostics there are and however long their lines.
-pub fn render(diagnostics: &[Diagnostic]) -> String {
+fn render(diagnostics: &[Diagnostic]) -> String {
     let mut locator = Locator::default();
     let shown: Vec<_> = diagnostics.iter().take(SHOWN).map(|diagnostic| in_full(diagnostic, &mut locator)).collect();
     let mut text = shown.join("\n");

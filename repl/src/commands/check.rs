@@ -1,5 +1,7 @@
 //! `stagecue check`.
 
+use std::mem::ManuallyDrop;
+
 use crate::arguments::{CheckOptions, Format};
 use crate::data::Table;
 use crate::failure::{Failure, Result};
@@ -9,6 +11,8 @@ use crate::{console, diagnostics};
 pub fn check(options: &CheckOptions) -> Result {
     console::outlive_pipe();
     let warnings = Project::load(&options.files, &options.inputs).and_then(|project| {
+        // The process is about to end, and freeing a large program piece by piece takes time.
+        let project = ManuallyDrop::new(project);
         project.tables.iter().try_for_each(Table::check)?;
         Ok(project.program.checked().warnings())
     });

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use indexmap::{IndexMap, IndexSet};
+use serde::Serializer;
 use stagecue_engine::{Error, Session, Value, ir};
 
 use super::columns::{FRAME_COLUMN, NAME_COLUMN, slots_of};
@@ -72,9 +73,11 @@ impl Dump {
         };
         files::write(&self.path, |out| match *format {
             Format::Delimited(separator) => sheet.write_delimited(separator, out),
-            Format::Json => write_list(out, "", sheet.rows.drain(..).map(|row| Ok(record(&sheet.columns, &row))))
+            Format::Json => write_list(out, "", sheet.rows.drain(..).map(|row| record(&sheet.columns, &row)))
                 .and_then(|()| writeln!(out)),
-            Format::JsonLines => sheet.rows.iter().try_for_each(|row| writeln!(out, "{}", record(&sheet.columns, row))),
+            Format::JsonLines => {
+                sheet.rows.iter().try_for_each(|row| writeln!(out, "{}", record(&sheet.columns, row)?))
+            }
         })
     }
 }
@@ -104,7 +107,9 @@ impl Sheet {
             row.extend(has_names.then(|| instance.clone()));
             row.extend(session.frame_of(&instance).filter(|_| has_subframes).map(Value::Name));
             for slot in session.slots(&instance)? {
-                let (column, _) = columns.insert_full(slot.name);
+                // A slot mostly follows the one before it.
+                let is_next = columns.get_index(row.len()) == Some(&slot.name);
+                let column = if is_next { row.len() } else { columns.insert_full(slot.name).0 };
                 row.resize(row.len().max(column + 1), Value::Unknown);
                 row[column] = slot.value;
             }
@@ -137,7 +142,7 @@ impl Sheet {
                     out.write_all(&[separator])?;
                 }
                 // Every separator is quoted, since a spreadsheet may split at another and start a cell with a formula.
-                if cell.contains([',', ';', '\t', '|', '"', '\r', '\n']) {
+                if cell.bytes().any(|byte| matches!(byte, b',' | b';' | b'\t' | b'|' | b'"' | b'\r' | b'\n')) {
                     write!(out, "\"{}\"", cell.replace('"', "\"\""))?;
                 } else {
                     out.write_all(cell.as_bytes())?;
@@ -187,7 +192,7 @@ fn write_blackboard(session: &mut Session, out: &mut dyn Write) -> io::Result<()
     let by_frame = instances_by_frame(session);
     let mut slots = |owner: &Value| {
         let slots = session.slots(owner).map_err(io::Error::other)?;
-        io::Result::Ok(record(slots.iter().map(|slot| &slot.name), slots.iter().map(|slot| &slot.value)))
+        record(slots.iter().map(|slot| &slot.name), slots.iter().map(|slot| &slot.value))
     };
     write!(out, "{{\n  \"globals\": {},\n  \"instances\": ", slots(&ir::GLOBAL.into())?)?;
     let instances = by_frame.iter().flat_map(|(frame, instances)| instances.iter().map(move |one| (frame, one)));
@@ -200,7 +205,7 @@ fn write_blackboard(session: &mut Session, out: &mut dyn Write) -> io::Result<()
     let facts = session.predicates().into_iter().flat_map(|(name, arity)| {
         let columns = [ir::Name::from("name"), "arguments".into()];
         let facts = session.facts(&name, arity).into_iter();
-        facts.map(move |arguments| Ok(record(&columns, &[Value::Name(name.clone()), Value::List(arguments)])))
+        facts.map(move |arguments| record(&columns, &[Value::Name(name.clone()), Value::List(arguments)]))
     });
     write_list(out, "  ", facts)?;
     writeln!(out, "\n}}")
@@ -217,8 +222,12 @@ fn write_list(out: &mut dyn Write, indent: &str, items: impl Iterator<Item = io:
 }
 
 /// A JSON object of the values that are known, in order.
-fn record<'a>(names: impl IntoIterator<Item = &'a ir::Name>, values: impl IntoIterator<Item = &'a Value>) -> String {
+fn record<'a>(
+    names: impl IntoIterator<Item = &'a ir::Name>,
+    values: impl IntoIterator<Item = &'a Value>,
+) -> io::Result<String> {
     let known = names.into_iter().zip(values).filter(|(_, value)| !matches!(value, Value::Unknown));
-    let object: IndexMap<_, _> = known.map(|(name, value)| (name, json::encode(value))).collect();
-    serde_json::to_string(&object).unwrap_or_default()
+    let mut text = Vec::with_capacity(256);
+    serde_json::Serializer::new(&mut text).collect_map(known.map(|(name, value)| (name, json::encode(value))))?;
+    String::from_utf8(text).map_err(io::Error::other)
 }

@@ -34,8 +34,8 @@ impl Records {
                 let message = format!("row {} has {found}, but those above it have {wanted}", row.number);
                 return Err(row.fault(source, message, "every row of a fact needs the same number"));
             }
-            for (key, _) in fields.entries {
-                if !records.columns.contains_key(&*key) {
+            for (position, (key, _)) in fields.entries.into_iter().enumerate() {
+                if records.column(&key, position).is_none() {
                     let (column, _) = names.insert_full(target.column(&key));
                     records.columns.insert(key.into_owned(), column);
                 }
@@ -49,7 +49,7 @@ impl Records {
         for row in rows(&self.starts) {
             values.clear();
             values.resize(width, Value::Unknown);
-            for (key, raw) in fields(source, row, false)?.entries {
+            for (position, (key, raw)) in fields(source, row, false)?.entries.into_iter().enumerate() {
                 let refuse = |cause: &dyn fmt::Display| {
                     row.fault(
                         source,
@@ -57,7 +57,8 @@ impl Records {
                         format_args!("`{key}` {cause}"),
                     )
                 };
-                let value = &mut values[self.columns[&*key]];
+                let Some(column) = self.column(&key, position) else { continue };
+                let value = &mut values[column];
                 if !matches!(value, Value::Unknown) {
                     return Err(refuse(&"is given twice"));
                 }
@@ -67,6 +68,12 @@ impl Records {
         }
         Ok(())
     }
+
+    /// Records mostly have their keys in one order, which saves hashing them.
+    fn column(&self, key: &str, position: usize) -> Option<usize> {
+        let usual = self.columns.get_index(position).filter(|(usual, _)| *usual == key);
+        usual.map(|(_, column)| column).or_else(|| self.columns.get(key)).copied()
+    }
 }
 
 fn rows(starts: &[u32]) -> impl Iterator<Item = Row> {
@@ -75,17 +82,18 @@ fn rows(starts: &[u32]) -> impl Iterator<Item = Row> {
 
 /// The records of an array, of an object that only wraps one, or of values that follow each other.
 fn find_records<'a>(text: &'a str, target: &Target<'_>) -> serde_json::Result<Vec<&'a RawValue>> {
+    let holds_records =
+        |text: &str| text.strip_prefix('[').is_some_and(|items| items.trim_start().starts_with(['{', '[', ']']));
+    if holds_records(text.trim_start())
+        && let Ok(records) = serde_json::from_str(text)
+    {
+        return Ok(records);
+    }
     let values =
         serde_json::Deserializer::from_str(text).into_iter().collect::<serde_json::Result<Vec<&RawValue>>>()?;
     let [only] = values[..] else { return Ok(values) };
-    let holds_records = |raw: &RawValue| {
-        raw.get().strip_prefix('[').is_some_and(|items| items.trim_start().starts_with(['{', '[', ']']))
-    };
-    if holds_records(only) {
-        return serde_json::from_str(only.get());
-    }
     let Ok(Fields { entries, is_positional: false }) = serde_json::from_str(only.get()) else { return Ok(values) };
-    let arrays: Vec<_> = entries.iter().filter(|(_, raw)| holds_records(raw)).collect();
+    let arrays: Vec<_> = entries.iter().filter(|(_, raw)| holds_records(raw.get())).collect();
     match (arrays.iter().find(|(key, _)| key == target.name), &arrays[..]) {
         _ if entries.iter().any(|(key, _)| target.slot(key).is_some()) => Ok(values),
         (Some((_, array)), _) | (None, [(_, array)]) => serde_json::from_str(array.get()),
@@ -152,6 +160,11 @@ impl<'de> Visitor<'de> for Fields<'de> {
 fn decode(text: &str) -> std::result::Result<Value, String> {
     if text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-') {
         return Ok(text.parse().map_or_else(|_| text.into(), Value::Int));
+    }
+    if let Some(inside) = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'))
+        && !inside.contains('\\')
+    {
+        return Ok(inside.into());
     }
     convert(serde_json::from_str(text).map_err(|error| format!("cannot be read: {error} of its value"))?)
 }

@@ -91,7 +91,9 @@ impl Server {
         self.publish()?;
         self.send(match requests::handler(&method) {
             Some(handler) => {
-                Response::new_ok(id, self.workspace.view(&params).and_then(|view| handler(&view, &params)))
+                // `Response::new_ok` would copy the answer, which can be large.
+                let answer = self.workspace.view(&params).and_then(|view| handler(&view, &params));
+                Response { id, response_result: Ok(answer.unwrap_or_default()) }
             }
             None => Response::new_err(id, ErrorCode::MethodNotFound as i32, format!("no method `{method}`")),
         })

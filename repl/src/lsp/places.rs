@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use line_index::{LineIndex, TextSize, WideEncoding, WideLineCol};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b':');
 
@@ -21,6 +22,18 @@ pub fn uri_of(path: &Path) -> String {
     format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED))
 }
 
+#[derive(Serialize)]
+pub struct Range {
+    start: Position,
+    end: Position,
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Position {
+    pub line: u32,
+    pub character: u32,
+}
+
 pub struct Lines {
     text: Arc<str>,
     index: LineIndex,
@@ -31,14 +44,13 @@ impl Lines {
         Self { text: text.clone(), index: LineIndex::new(text) }
     }
 
-    pub fn line_and_column(&self, offset: u32) -> (u32, u32) {
+    pub fn position(&self, offset: u32) -> Position {
         let wide = self.index.try_line_col(offset.into()).and_then(|at| self.index.to_wide(WideEncoding::Utf16, at));
-        wide.map_or((0, 0), |at| (at.line, at.col))
+        wide.map(|at| Position { line: at.line, character: at.col }).unwrap_or_default()
     }
 
-    pub fn range(&self, start: u32, end: u32) -> Value {
-        let [start, end] = [start, end].map(|offset| self.line_and_column(offset));
-        json!({ "start": { "line": start.0, "character": start.1 }, "end": { "line": end.0, "character": end.1 } })
+    pub fn range(&self, start: u32, end: u32) -> Range {
+        Range { start: self.position(start), end: self.position(end) }
     }
 
     /// A position past the end of its line means that end.

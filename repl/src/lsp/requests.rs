@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use stagecue_dsl::Source;
 use stagecue_dsl::analysis::Item;
 
+use super::places::Position;
 use super::vocabulary::kinds;
 use super::workspace::{Program, View};
 
@@ -85,7 +86,7 @@ fn colours(view: &View<'_>, _: &Value) -> Option<Value> {
     let (lines, text) = (view.program.lines(view.file), &view.source().text);
     let (mut data, mut previous) = (Vec::new(), (0, 0));
     for (span, class) in view.program.analysis.highlights(view.file) {
-        let (first_line, first_column) = lines.line_and_column(span.start);
+        let Position { line: first_line, character: first_column } = lines.position(span.start);
         for (part, line) in
             text[span.start as usize..span.end as usize].lines().zip(first_line..).filter(|(part, _)| !part.is_empty())
         {

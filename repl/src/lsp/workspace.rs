@@ -10,7 +10,7 @@ use stagecue_dsl::analysis::Analysis;
 use stagecue_dsl::{Diagnostic, Environment, Formatter, Label, Severity, Source, Span};
 use tempfile::TempDir;
 
-use super::places::{Lines, path_of, uri_of};
+use super::places::{Lines, Range, path_of, uri_of};
 use crate::failure::{Failure, Result};
 use crate::{files, project};
 
@@ -143,7 +143,7 @@ impl Program {
         self.files[file as usize].lines.get_or_init(|| Lines::new(&self.analysis.sources()[file as usize].text))
     }
 
-    pub fn range(&self, span: Span) -> Value {
+    pub fn range(&self, span: Span) -> Range {
         self.lines(span.file).range(span.start, span.end)
     }
 
