@@ -9,6 +9,11 @@ impl Parser<'_> {
     pub(super) fn expected(&self, what: &str) -> Fault {
         let found = self.word(0);
         let message = match self.kind(0) {
+            Kind::Unread => {
+                return Fault::new(self.here(), "the parser ran out of stack, or reached pest's limit on calls")
+                    .note("load the program on a thread with a larger stack")
+                    .finally();
+            }
             Kind::Unclosed if found.starts_with("/*") => return self.unclosed("/*", "comment", "end it with `*/`"),
             Kind::Unclosed => {
                 let quote: String = found.chars().take(1).collect();

@@ -114,7 +114,9 @@ impl Parser<'_> {
                 return Err(self.missing_stop());
             }
             match (self.kind(0), self.word(0)) {
-                (Kind::Open | Kind::Close | Kind::Unclosed, _) => return Err(self.expected("a word or `^`")),
+                (Kind::Open | Kind::Close | Kind::Unclosed | Kind::Unread, _) => {
+                    return Err(self.expected("a word or `^`"));
+                }
                 (_, "^") => parts.push(None),
                 (_, "the") => {}
                 (_, word) => {

@@ -30,6 +30,8 @@ pub enum Kind {
     Comment,
     /// A quote or a comment that never ends.
     Unclosed,
+    /// All the text from where pest gave up. It does so near the end of the stack, or at a host's `set_call_limit`.
+    Unread,
     Stop,
     /// Stands in for the full stop that the last sentence lacks.
     End,
@@ -100,7 +102,11 @@ impl Scanner<'_> {
     fn read(&mut self, entry: Rule) -> Rule {
         let base = self.offset;
         let mut start = base;
-        let pairs = Grammar::parse(entry, &self.text[base..]).expect("no entry point of the grammar fails");
+        let Ok(pairs) = Grammar::parse(entry, &self.text[base..]) else {
+            self.offset = self.text.len();
+            self.push(Kind::Unread, base);
+            return entry;
+        };
         for edge in pairs.tokens() {
             match edge {
                 pest::Token::Start { pos, .. } => start = base + pos.pos(),

@@ -93,3 +93,11 @@ fn synonyms_cannot_double_without_end() {
 fn a_flood_of_errors_is_cut_short() {
     assert_eq!(errors(&"rule . ".repeat(50_000)).len(), 500);
 }
+
+/// pest wants 64 KiB to spare, where it can tell.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_thread_with_too_little_stack_gets_an_error() {
+    let thread = std::thread::Builder::new().stack_size(48 << 10).spawn(|| errors("do nl ."));
+    assert_eq!(thread.unwrap().join().unwrap(), ["the parser ran out of stack, or reached pest's limit on calls"]);
+}
