@@ -1,7 +1,8 @@
 //! The Stagecue rule language: text in, a checked program out.
 //!
-//! This crate owns the grammar, templates, name resolution, load errors and warnings, and the formatter. It does no file
-//! or terminal I/O and holds no process-wide state: files arrive as [`Source`]s, and diagnostics leave as plain data.
+//! This crate owns the grammar, templates, name resolution, load errors and warnings, the [`Formatter`], and the
+//! [`analysis`] behind an editor. It depends on no other part of Stagecue, does no file or terminal I/O and holds no
+//! process-wide state: files arrive as [`Source`]s, and an [`ir::Program`] or [`Diagnostic`]s leave as plain data.
 //!
 //! ```
 //! use stagecue_dsl::{Environment, Source, load};

@@ -1,5 +1,8 @@
 //! The `stagecue` command: everything that touches files or the terminal.
 //!
+//! This crate owns the command line, the REPL, data files, the test runner, the viewer and the language server. It may
+//! use every other crate, and none uses it.
+//!
 //! [`project`] turns files and options into sessions, for every command alike. [`files`] is the one place where bytes
 //! become text, [`console`] the one place that prints, and [`failure`] decides the exit status.
 

@@ -1,4 +1,4 @@
-//! CSV and TSV.
+//! CSV and TSV: the separator, the header, and the values under it.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -93,8 +93,8 @@ impl Delimited {
     }
 }
 
-/// The sniffer is misled by a title and takes milliseconds to start, so it sees the file from the line with the most
-/// slots in it, and only if that line leaves a choice.
+/// The sniffer takes the comma of a title for the separator, and needs milliseconds to start. So it sees the file from the
+/// line with the most slots in it, and only if that line leaves a choice.
 fn separator(text: &str, target: &Target<'_>) -> Option<u8> {
     let text = &text[..text.floor_char_boundary(SAMPLE)];
     let cells = |line| str::split(line, SEPARATORS.map(char::from)).map(|cell| cell.trim_matches('"'));
