@@ -1,63 +1,12 @@
 //! The members of an index that share a key, in order of age and, where that pays, of rank.
 
-use std::collections::BTreeSet;
-
 use smallvec::SmallVec;
 
-use super::{Heap, Word};
+use super::rank::{Band, Entry, VACANT};
+use super::tree::Tree;
 
-/// The rank of a value that no inequality holds of.
-const UNRANKED: i64 = i64::MIN;
-/// The rank of a value that is no number. Every range includes it, so that the test itself decides, or objects.
-const NO_NUMBER: i64 = i64::MAX;
-pub(super) const VACANT: u32 = u32::MAX;
 /// Roughly what keeping a tree costs for each change, in entries scanned.
 const TREE_UPKEEP: usize = 48;
-
-/// A number's place in a ranked index. Numbers beyond 2^53 may share one.
-#[inline(always)]
-pub fn rank(heap: &Heap, word: Word) -> i64 {
-    match heap.number(word) {
-        Some(number) => number.nearest_rank(),
-        None if word == Word::UNKNOWN || word == Word::NOTHING => UNRANKED,
-        None => NO_NUMBER,
-    }
-}
-
-/// The ranks that some inequalities leave possible, both ends included.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Band {
-    pub low: i64,
-    pub high: i64,
-}
-
-impl Band {
-    pub const ALL: Self = Self { low: i64::MIN, high: i64::MAX };
-
-    /// Leaves out what is below the bound, or above it.
-    pub fn narrow(&mut self, heap: &Heap, bound: Word, is_lower: bool, strict: bool) {
-        let exact = heap.number(bound).is_some_and(|number| number.to_f64().abs() < 9e15);
-        let step = i64::from(strict && exact);
-        match rank(heap, bound) {
-            NO_NUMBER => {}
-            UNRANKED => self.low = NO_NUMBER,
-            rank if is_lower => self.low = self.low.max(rank + step),
-            rank => (self.low, self.high) = (self.low.max(UNRANKED + 1), self.high.min(rank - step)),
-        }
-    }
-
-    #[inline]
-    pub fn admits(self, rank: i64) -> bool {
-        (self.low <= rank) & (rank <= self.high) | (rank == NO_NUMBER)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Entry {
-    pub rank: i64,
-    pub age: u64,
-    pub member: u32,
-}
 
 /// Two or more members that share a key, or what is left of them.
 ///
@@ -75,8 +24,7 @@ pub struct Bucket {
     tail_is_unsorted: bool,
     /// Scanning that a tree would have saved, less its upkeep. The tree lasts while this does.
     credit: u32,
-    #[expect(clippy::box_collection, reason = "few buckets have one, and there may be millions of buckets")]
-    tree: Option<Box<BTreeSet<Entry>>>,
+    tree: Option<Box<Tree>>,
 }
 
 /// What is left of a walk through a bucket: a range of each run.
@@ -86,6 +34,8 @@ pub struct Walk {
     tail: (usize, usize),
     newest_first: bool,
 }
+
+pub struct Impatient;
 
 /// Where an index has a member.
 #[derive(Clone, Copy, Debug)]
@@ -110,7 +60,7 @@ impl Bucket {
         }
         self.entries.push(entry);
         self.live += 1;
-        self.rerank(None, Some(entry));
+        self.rerank(at, None, Some(entry));
         at as u32
     }
 
@@ -120,7 +70,7 @@ impl Bucket {
         let old = self.entries[at as usize];
         if old.age == entry.age && old.rank != entry.rank {
             self.entries[at as usize] = entry;
-            self.rerank(Some(old), Some(entry));
+            self.rerank(at as usize, Some(old), Some(entry));
         }
         old.age == entry.age
     }
@@ -129,7 +79,7 @@ impl Bucket {
     #[inline(always)]
     pub(super) fn vacate(&mut self, at: u32, places: &mut [Place]) {
         self.live -= 1;
-        self.rerank(Some(self.entries[at as usize]), None);
+        self.rerank(at as usize, Some(self.entries[at as usize]), None);
         let entries = self.entries.as_mut_slice();
         entries[at as usize].member = VACANT;
         while self.start < self.tail && entries[self.start as usize].member == VACANT {
@@ -172,10 +122,6 @@ impl Bucket {
         self.entries[places].iter().filter(move |it| it.member != VACANT && band.admits(it.rank)).map(|it| it.member)
     }
 
-    pub fn has_tree(&self) -> bool {
-        self.tree.is_some()
-    }
-
     /// The places of its entries, if they are all in order.
     #[inline(always)]
     pub fn single_run(&self) -> Option<std::ops::Range<usize>> {
@@ -209,7 +155,7 @@ impl Bucket {
         band: Band,
         passed: &mut usize,
         patience: usize,
-    ) -> Result<Option<Entry>, Entry> {
+    ) -> Result<Option<Entry>, Impatient> {
         let entries = self.entries.as_slice();
         if !walk.newest_first && walk.tail.0 >= walk.tail.1 && patience == usize::MAX {
             let rest = &entries[walk.main.0..walk.main.1];
@@ -240,33 +186,27 @@ impl Bucket {
             }
             *passed += 1;
             if *passed > patience {
-                return Err(*entry);
+                return Err(Impatient);
             }
         }
     }
 
-    /// Adds up to `most` entries of the band, from the end nearest its bound, beyond `after`. Needs the tree.
-    pub fn ranked(&self, band: Band, after: Option<Entry>, most: usize, out: &mut impl Extend<Entry>) {
-        let Some(tree) = &self.tree else { return };
-        let first_of = |rank| Entry { rank, age: 0, member: 0 };
-        let (mut low, mut high) = (first_of(band.low), first_of(band.high.saturating_add(1)));
-        let mut others = first_of(NO_NUMBER);
-        let descending = band.low <= UNRANKED + 1;
-        match after {
-            Some(entry) if entry.rank == NO_NUMBER => {
-                (high, others) = (low, Entry { member: entry.member + 1, ..entry })
-            }
-            Some(entry) if descending => high = entry,
-            Some(entry) => low = Entry { member: entry.member + 1, ..entry },
-            None => {}
+    /// Its entries by rank, while searches by rank make that worth keeping up.
+    pub fn tree(&self) -> Option<&Tree> {
+        self.tree.as_deref()
+    }
+
+    /// Moves a walk towards the next entry of each run that the band admits, in at most so many steps for each.
+    /// Returns the steps that it took, and the entries that it passed. Needs the tree.
+    pub fn leap(&mut self, walk: &mut Walk, band: Band, most: usize) -> (usize, usize) {
+        let (Some(tree), mut steps, mut passed) = (&mut self.tree, 0, 0) else { return (0, 0) };
+        for run in [&mut walk.main, &mut walk.tail] {
+            let mut left = run.0..run.1;
+            steps += tree.leap(&self.entries, &mut left, band, walk.newest_first, most);
+            passed += run.1 - run.0 - left.len();
+            *run = (left.start, left.end);
         }
-        let numbers = tree.range(low..high.max(low));
-        let others = tree.last().filter(|last| last.rank == NO_NUMBER).into_iter().flat_map(|_| tree.range(others..));
-        if descending {
-            out.extend(numbers.rev().chain(others).take(most).copied());
-        } else {
-            out.extend(numbers.chain(others).take(most).copied());
-        }
+        (steps, passed)
     }
 
     /// Notes that a search by rank cost this much, or would have without the tree.
@@ -275,24 +215,23 @@ impl Bucket {
         let price = 16 * self.len();
         self.credit = (self.credit as usize + scanned).min(4 * price).min(u32::MAX as usize) as u32;
         if self.tree.is_none() && self.live > 32 && self.credit as usize > price {
-            self.tree = Some(Box::new(self.entries.iter().filter(|entry| entry.member != VACANT).copied().collect()));
+            self.tree = Some(Box::new(Tree::new(&self.entries)));
         }
     }
 
     #[inline(always)]
-    fn rerank(&mut self, old: Option<Entry>, new: Option<Entry>) {
+    fn rerank(&mut self, at: usize, old: Option<Entry>, new: Option<Entry>) {
         self.credit = self.credit.saturating_sub(TREE_UPKEEP as u32);
         if self.tree.is_some() {
-            self.keep_up_tree(old, new);
+            self.keep_up_tree(at, old, new);
         }
     }
 
     #[inline(never)]
-    fn keep_up_tree(&mut self, old: Option<Entry>, new: Option<Entry>) {
+    fn keep_up_tree(&mut self, at: usize, old: Option<Entry>, new: Option<Entry>) {
         self.tree.take_if(|_| self.credit == 0);
         if let Some(tree) = &mut self.tree {
-            old.map(|old| tree.remove(&old));
-            tree.extend(new);
+            tree.replace(at, old, new);
         }
     }
 
@@ -307,6 +246,9 @@ impl Bucket {
         self.entries.truncate(kept);
         self.entries[from..].sort_by_key(|entry| entry.age);
         (from..).zip(&self.entries[from..]).for_each(|(at, entry)| places[entry.member as usize].at = at as u32);
+        if let Some(tree) = &mut self.tree {
+            tree.cover(from, &self.entries[from..]);
+        }
         self.tail_is_unsorted = false;
         if from == 0 {
             (self.start, self.tail) = (0, kept as u32);

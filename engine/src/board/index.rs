@@ -2,7 +2,8 @@
 
 use slab::Slab;
 
-use super::bucket::{Bucket, Entry, Place, VACANT};
+use super::bucket::{Bucket, Place};
+use super::rank::{Entry, VACANT};
 use super::{Column, KeyTable};
 
 /// What an index, or a pattern, ranges over.

@@ -7,14 +7,15 @@ mod index;
 mod key_table;
 mod number;
 mod objects;
+mod rank;
 mod schema;
 mod slots;
 mod store;
+mod tree;
 mod word;
 
 use std::sync::Arc;
 
-pub use bucket::{Band, Entry};
 pub use facts::Facts;
 pub use heap::{Heap, Marker, Names, check_size, check_text};
 pub use index::{Domain, Group, Index, IndexShape};
@@ -22,6 +23,7 @@ use indexmap::IndexSet;
 pub use key_table::KeyTable;
 pub use number::{Number, Sum, modulo};
 pub use objects::{GONE, Objects};
+pub use rank::{Band, Entry};
 use rustc_hash::FxBuildHasher;
 pub use schema::{ARRIVAL, Column, DEPARTURE, EXISTENCE, SHARED_BITS, Schema};
 pub use slots::Slot;

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Band, Column, Domain, Entry, Facts, GONE, Heap, IndexShape, Objects, Word, bucket, fold_key};
+use super::rank::rank;
+use super::{Band, Column, Domain, Entry, Facts, GONE, Heap, IndexShape, Objects, Word, fold_key};
 
 /// The blackboard without its indexes, so that one of those can be changed by what this says.
 #[derive(Clone, Copy)]
@@ -120,8 +121,7 @@ impl Store<'_> {
                     |row| {
                         let (born, tuple) = facts.row(row);
                         self.fact_key(tuple, keys) == key
-                            && ranked
-                                .is_none_or(|column| band.admits(bucket::rank(self.heap, tuple[column.slot as usize])))
+                            && ranked.is_none_or(|column| band.admits(rank(self.heap, tuple[column.slot as usize])))
                             && born != GONE
                     },
                 )
@@ -133,9 +133,7 @@ impl Store<'_> {
                 |object| {
                     self.age_at(domain, object).is_some()
                         && self.object_key(object, keys) == key
-                        && ranked.is_none_or(|column| {
-                            band.admits(bucket::rank(self.heap, self.column(domain, object, column)))
-                        })
+                        && ranked.is_none_or(|column| band.admits(rank(self.heap, self.column(domain, object, column))))
                 },
             ),
         }?;
@@ -156,7 +154,7 @@ impl Store<'_> {
 
     #[inline(always)]
     pub(super) fn entry(self, &IndexShape { domain, ranked, .. }: &IndexShape, member: u32) -> Entry {
-        let rank = ranked.map_or(0, |column| bucket::rank(self.heap, self.column(domain, member, column)));
+        let rank = ranked.map_or(0, |column| rank(self.heap, self.column(domain, member, column)));
         Entry { rank, age: self.age(domain, member), member }
     }
 }

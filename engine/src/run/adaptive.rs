@@ -15,7 +15,7 @@ use crate::compile::form::Generator;
 use crate::compile::plan::{Choice, Node, Step};
 use crate::error::Fallible;
 
-/// The entries that an ordered loop may pass over before it asks the tree for the rest.
+/// The entries that an ordered loop may pass over before it asks the tree for help.
 const SCAN: usize = 24;
 /// How many entries are brought into the cache together.
 const AHEAD: usize = 16;
@@ -105,67 +105,73 @@ impl Session {
         bucket: usize,
         from: Option<u64>,
     ) -> Fallible<Flow> {
-        let is_ranked = lookup.band != Band::ALL && progress.size > RANKED;
-        self.board.indexes[lookup.index].open(bucket);
-        let entries = &self.board.indexes[lookup.index].buckets[bucket];
-        let has_tree = is_ranked && entries.has_tree();
-        let mut walk = entries.walk(search.newest_first, from);
-        let domain = self.board.indexes[lookup.index].shape.domain;
+        let (Lookup { index, band, .. }, is_ranked) = (*lookup, lookup.band != Band::ALL && progress.size > RANKED);
+        self.board.indexes[index].open(bucket);
+        let (entries, domain) = (&self.board.indexes[index].buckets[bucket], self.board.indexes[index].shape.domain);
+        let (has_tree, mut walk) = (is_ranked && entries.tree().is_some(), entries.walk(search.newest_first, from));
         let is_cold = self.board.size(domain) > CACHED && search.wanted > 1 && !matches!(search.sink, Sink::Witness);
-        let mut passed = 0;
+        let (mut passed, mut leapt, mut count_at) = (0, 0, 0);
+        let mut patience = if has_tree { SCAN } else { usize::MAX };
         let mut flow = None;
-        if !has_tree || search.is_ordered() {
-            flow = loop {
-                if is_cold && progress.visited.is_multiple_of(AHEAD) {
-                    let coming = self.board.indexes[lookup.index].buckets[bucket].coming(walk, lookup.band, AHEAD);
-                    self.board.store().warm(domain, coming);
-                }
-                let patience = if has_tree { SCAN + 8 * progress.visited } else { usize::MAX };
-                match self.board.indexes[lookup.index].buckets[bucket].next(
-                    &mut walk,
-                    lookup.band,
-                    &mut passed,
-                    patience,
-                ) {
-                    Ok(None) => break Some(Flow::Go),
-                    Err(_) => break None,
-                    Ok(Some(entry)) => {
-                        if let stop @ Some(_) = self.candidate(code, search, progress, entry)? {
-                            break stop;
+        while flow.is_none() && (!has_tree || search.is_ordered()) {
+            if is_cold && progress.visited.is_multiple_of(AHEAD) {
+                self.board.store().warm(domain, self.board.indexes[index].buckets[bucket].coming(walk, band, AHEAD));
+            }
+            let entries = &mut self.board.indexes[index].buckets[bucket];
+            flow = match entries.next(&mut walk, band, &mut passed, patience) {
+                Ok(Some(entry)) => self.candidate(code, search, progress, entry)?,
+                Ok(None) => Some(Flow::Go),
+                Err(_) => {
+                    // Sorting all that the band holds is quicker once that is less than the walk has cost.
+                    if passed >= count_at {
+                        count_at = 4 * passed;
+                        if entries.tree().is_some_and(|tree| tree.ranked(band, None).nth(passed / 4).is_none()) {
+                            break;
                         }
                     }
+                    let (steps, distance) = entries.leap(&mut walk, band, 4 * passed);
+                    (passed, leapt, patience) = (passed + steps, leapt + distance, passed + steps + SCAN);
+                    None
                 }
             };
         }
         self.work += passed as u64 / 8;
         if is_ranked {
-            let saved = if flow.is_none() { progress.size } else { passed + PATIENCE as usize };
-            self.board.indexes[lookup.index].buckets[bucket].earn(saved);
+            let saved = if flow.is_none() { progress.size } else { passed + leapt + PATIENCE as usize };
+            self.board.indexes[index].buckets[bucket].earn(saved);
         }
-        if let Some(flow) = flow {
-            return Ok(flow);
-        }
+        flow.map_or_else(|| self.walk_by_rank(code, search, progress, lookup, bucket), Ok)
+    }
 
-        // Nearest the bound first: as a witness, that one is the least likely to go before the thing that it blocks.
+    /// Nearest the bound first: as a witness, that one is the least likely to go before the thing that it blocks.
+    fn walk_by_rank<'c>(
+        &mut self,
+        code: &'c Code,
+        search: &mut Search<'c>,
+        progress: &mut Loop<'c>,
+        lookup: &Lookup,
+        bucket: usize,
+    ) -> Fallible<Flow> {
         let (mut after, mut most) = (None, if search.is_ordered() { usize::MAX } else { 1 });
         loop {
-            let mut entries = SmallVec::<[Entry; 8]>::new();
-            self.board.indexes[lookup.index].buckets[bucket].ranked(lookup.band, after, most, &mut entries);
+            let Some(tree) = self.board.indexes[lookup.index].buckets[bucket].tree() else {
+                unreachable!("only a change drops a tree")
+            };
+            let mut entries: SmallVec<[Entry; 8]> = tree.ranked(lookup.band, after).take(most).collect();
             let is_last = entries.len() < most;
             (after, most) = (entries.last().copied(), most.saturating_mul(8));
-            let place = |entry: &Entry, search: &Search| place_of(entry.age, search.newest_first);
             if search.is_ordered() {
-                entries.retain(|entry| Some(place(entry, search)) > progress.last);
-                entries.sort_unstable_by_key(|entry| place(entry, search));
-            } else {
-                progress.reconsider_at = progress
-                    .reconsider_at
-                    .max(if progress.visited == 0 && progress.node.is_clumsy { 0 } else { u64::MAX });
+                let place = |entry: &Entry| place_of(entry.age, search.newest_first);
+                entries.retain(|entry| Some(place(entry)) > progress.last);
+                entries.sort_unstable_by_key(place);
+            } else if !progress.node.is_clumsy {
+                progress.reconsider_at = u64::MAX;
             }
             for entry in entries {
                 if let Some(flow) = self.candidate(code, search, progress, entry)? {
                     return Ok(flow);
                 }
+                // Candidates that come out of order leave no floor to hand the rest over at.
                 if !search.is_ordered() {
                     progress.reconsider_at = u64::MAX;
                 }
