@@ -4,7 +4,7 @@ use slab::Slab;
 
 use super::bucket::{Bucket, Place};
 use super::rank::{Entry, VACANT};
-use super::{Column, KeyTable};
+use super::{Column, KeyTable, Word};
 
 /// What an index, or a pattern, ranges over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,11 +23,20 @@ pub struct IndexShape {
     pub keys: Vec<Column>,
     /// The column that inequalities test.
     pub ranked: Option<Column>,
+    pub filters: Vec<Filter>,
+}
+
+/// Keeps out of an index the members that have this value in a column, or those that do not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Filter {
+    pub column: Column,
+    pub value: Word,
+    pub must_have: bool,
 }
 
 impl IndexShape {
     pub fn whole(domain: Domain) -> Self {
-        Self { domain, keys: Vec::new(), ranked: None }
+        Self { domain, keys: Vec::new(), ranked: None, filters: Vec::new() }
     }
 }
 
@@ -69,7 +78,13 @@ pub type Standing = Option<(u64, bool)>;
 
 impl Index {
     pub fn new(shape: IndexShape) -> Self {
-        let mask = shape.keys.iter().chain(&shape.ranked).fold(super::EXISTENCE, |mask, column| mask | column.bit());
+        let filtered = shape.filters.iter().map(|filter| &filter.column);
+        let mask = shape
+            .keys
+            .iter()
+            .chain(&shape.ranked)
+            .chain(filtered)
+            .fold(super::EXISTENCE, |mask, column| mask | column.bit());
         Self {
             shape,
             mask,

@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 pub use facts::Facts;
 pub use heap::{Heap, Marker, Names, check_size, check_text};
-pub use index::{Domain, Group, Index, IndexShape};
+pub use index::{Domain, Filter, Group, Index, IndexShape};
 use indexmap::IndexSet;
 pub use key_table::KeyTable;
 pub use number::{Number, Sum, modulo};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::rank::rank;
-use super::{Band, Column, Domain, Entry, Facts, GONE, Heap, IndexShape, Objects, Word, fold_key};
+use super::{Band, Column, Domain, Entry, Facts, Filter, GONE, Heap, IndexShape, Objects, Word, fold_key};
 
 /// The blackboard without its indexes, so that one of those can be changed by what this says.
 #[derive(Clone, Copy)]
@@ -140,9 +140,17 @@ impl Store<'_> {
         Some(Entry { rank: 0, age: self.age(shape.domain, place), member: place })
     }
 
+    #[inline(never)]
+    fn passes(self, domain: Domain, member: u32, filters: &[Filter]) -> bool {
+        filters.iter().all(|it| self.heap.equal(self.column(domain, member, it.column), it.value) == it.must_have)
+    }
+
     /// The key that an index has a member under, unless it has no place there.
     #[inline(always)]
-    pub(super) fn key_to_file(self, IndexShape { domain, keys, .. }: &IndexShape, member: u32) -> Option<u64> {
+    pub(super) fn key_to_file(self, IndexShape { domain, keys, filters, .. }: &IndexShape, member: u32) -> Option<u64> {
+        if !filters.is_empty() && !self.passes(*domain, member, filters) {
+            return None;
+        }
         if let Domain::Facts(table) = *domain {
             let (born, tuple) = self.facts[table as usize].row(member);
             return (born != GONE).then(|| self.fact_key(tuple, keys));

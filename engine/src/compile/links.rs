@@ -6,6 +6,7 @@ use stagecue_dsl::ir::{Builtin, Comparison, Operator};
 
 use super::form::{Expr, ItemKind, Pattern, Query, Reg};
 use super::plan::{Bound, Limit};
+use crate::board::Word;
 
 /// The longest sum that is solved for its terms.
 const MOST_ADDENDS: usize = 5;
@@ -34,6 +35,8 @@ pub struct Links {
     pub limits: Vec<(Term, Bound<Operand>)>,
     /// A term that is taken apart, the place of one part counted from 1, and the register that takes it.
     pub parts: Vec<(Term, u8, Reg)>,
+    /// A term, a constant, and whether the term must have it or must not. No key can say either.
+    pub filters: Vec<(Term, Word, bool)>,
 }
 
 impl Links {
@@ -54,6 +57,9 @@ impl Links {
                     }
                 }
                 ItemKind::Compare(a, comparison, b) => links.compare(query, a, *comparison, b),
+                ItemKind::Known(value, is_known) => {
+                    links.filters.extend(term(value).map(|term| (term, Word::UNKNOWN, !is_known)))
+                }
                 _ => {}
             }
         }
@@ -68,7 +74,11 @@ impl Links {
 
     fn compare(&mut self, query: &Query, a: &Expr, comparison: Comparison, b: &Expr) {
         match comparison {
-            Comparison::NotEqual => {}
+            Comparison::NotEqual => {
+                if let (read, &Expr::Const(value)) | (&Expr::Const(value), read) = (a, b) {
+                    self.filters.extend(term(read).map(|term| (term, value, false)));
+                }
+            }
             Comparison::Equal => {
                 self.equate(query, a, b);
                 self.solve(query, a, b, 1.0);

@@ -78,18 +78,20 @@ pub struct Probe {
     pub shape: IndexShape,
     pub keys: Box<[Expr]>,
     pub bounds: Box<[Bound]>,
+    /// The same with filters, whose index serves few other rules, and so has to earn its place.
+    pub filtered: Option<Box<Probe>>,
     /// Some key comes from an earlier item.
     pub(super) joins: bool,
 }
 
 /// A limit on the ranked column.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Bound<V = Expr> {
     pub limit: Limit<V>,
     pub is_lower: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Limit<V> {
     /// A value, and whether the column must differ from it.
     Exact(V, bool),

@@ -8,7 +8,7 @@ use super::Symbols;
 use super::form::{Expr, Generator, Item, ItemKind, Pattern, Query, SiteKind, Source};
 use super::links::{Operand, Term, operand, term};
 use super::plan::{Access, Bound, Choice, Limit, Node, Probe, Step};
-use crate::board::{Column, Domain, IndexShape};
+use crate::board::{Column, Domain, Filter, IndexShape};
 
 /// How many generators a node offers besides the next in reading order.
 const ALTERNATIVES: usize = 12;
@@ -260,14 +260,23 @@ impl<'a> Planner<'a> {
         let ranked = unkeyed.map(|&(column, term)| (column, bounds_on(term))).filter(|(_, bounds)| !bounds.is_empty());
         let (ranked, bounds) = ranked.max_by_key(|(_, bounds)| worth(bounds)).unzip();
 
-        let shape = IndexShape { domain: *domain, keys: keyed.iter().map(|(column, _)| *column).collect(), ranked };
-        Some(Probe {
-            number: self.symbols.index_number(&shape),
-
-            shape,
-            joins: keyed.iter().any(|(_, value)| !matches!(value.0, Expr::Const(_))),
-            keys: keyed.into_iter().map(|(_, value)| value.0.clone()).collect(),
-            bounds: bounds.unwrap_or_default(),
-        })
+        let joins = keyed.iter().any(|(_, value)| !matches!(value.0, Expr::Const(_)));
+        let probe = |filters, filtered| {
+            let shape = IndexShape {
+                domain: *domain,
+                keys: keyed.iter().map(|(column, _)| *column).collect(),
+                ranked,
+                filters,
+            };
+            let (keys, bounds) =
+                (keyed.iter().map(|(_, value)| value.0.clone()).collect(), bounds.clone().unwrap_or_default());
+            Probe { number: self.symbols.index_number(&shape), shape, keys, bounds, filtered, joins }
+        };
+        let filter = |&(term, value, must_have): &(Term, _, _)| {
+            Some(Filter { column: columns.iter().find(|column| column.1 == term)?.0, value, must_have })
+        };
+        let filters: Vec<_> =
+            links.filters.iter().filter(|_| !joins && *domain != Domain::Owners).filter_map(filter).collect();
+        Some(probe(Vec::new(), (!filters.is_empty()).then(|| Box::new(probe(filters, None)))))
     }
 }

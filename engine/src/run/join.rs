@@ -29,10 +29,42 @@ pub struct Lookup {
 }
 
 impl Session {
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn choose<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node) -> Fallible<Flow> {
-        let choice @ Choice { generator, probe, .. } = &node.choices[0];
-        let Some(probe) = probe else { return self.computed(code, search, node) };
+        match &node.choices[0].probe {
+            None => self.computed(code, search, node),
+            Some(probe @ Probe { filtered: Some(filtered), .. }) => {
+                self.probe_either(code, search, node, probe, filtered)
+            }
+            Some(probe) => self.probe(code, search, node, probe),
+        }
+    }
+
+    /// Goes by the filtered index once searches have wasted far more for want of it than it costs.
+    #[inline(never)]
+    fn probe_either<'c>(
+        &mut self,
+        code: &'c Code,
+        search: &mut Search<'c>,
+        node: &'c Node,
+        plain: &Probe,
+        filtered: &Probe,
+    ) -> Fallible<Flow> {
+        if self.board.ready_index(filtered.number).is_some() {
+            return self.probe(code, search, node, filtered);
+        }
+        let (work, found) = (self.work, search.found);
+        let flow = self.probe(code, search, node, plain);
+        let wasted = (self.work - work).saturating_sub(PATIENCE * (search.found - found) as u64) / PATIENCE;
+        if wasted > 0 && self.board.is_worth_having(filtered.number, filtered.shape.domain, wasted) {
+            self.board.index(filtered.number, &filtered.shape);
+        }
+        flow
+    }
+
+    #[inline(never)]
+    fn probe<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node, probe: &Probe) -> Fallible<Flow> {
+        let choice @ Choice { generator, .. } = &node.choices[0];
         // A frame of one instance, such as a clock or a phase, is quicker to test than to keep indexed as it changes.
         let (member, is_exact, reads) = if let Domain::Instances(frame) = probe.shape.domain
             && let Some(sole) = self.board.sole_instance(frame).filter(|_| !self.tracking && generator.item < DEEP)
