@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use stagecue_dsl::Span;
 use stagecue_dsl::ir::{Builtin, BuiltinProcedure, Comparison, Fold, Operator, Update};
 
-use super::plan::{Node, Plans};
+use super::plan::Plans;
 use crate::board::{Column, Domain, Word};
 
 pub type Reg = u32;
@@ -120,9 +120,7 @@ pub struct Query {
     pub setters: Vec<(Reg, u32)>,
     /// Inequalities without which a call or an `or` cannot hold, each with its item. An index may use them.
     pub implied: Vec<(u32, Expr, Comparison, Expr)>,
-    pub plans: OnceLock<Box<Plans>>,
-    /// The plan that starts from nothing, and then by item, the plan that starts from it.
-    pub starts: OnceLock<Box<[OnceLock<Box<Node>>]>>,
+    pub plans: Plans,
 }
 
 #[derive(Clone, Debug)]

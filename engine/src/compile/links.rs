@@ -66,9 +66,7 @@ impl Links {
         for (_, a, comparison, b) in query.implied.iter().filter(|implied| (implied.0 as usize) < end) {
             links.compare(query, a, *comparison, b);
         }
-        links.classes.iter_mut().for_each(Vec::shrink_to_fit);
-        links.classes.shrink_to_fit();
-        links.limits.shrink_to_fit();
+
         links
     }
 

@@ -8,17 +8,17 @@ use stagecue_dsl::ir::Comparison;
 
 use super::Symbols;
 use super::form::{Expr, Generator, ItemKind, Query, Reg, Site, Source};
-use super::links::{Links, Term};
+use super::links::Term;
 use super::planner::Planner;
 use crate::board::{Column, Domain, IndexShape};
 
-#[derive(Debug)]
+/// What has been planned for a query so far. Each part is made on first use.
+#[derive(Debug, Default)]
 pub struct Plans {
-    pub(super) links: Links,
+    /// The plan that starts from nothing, and then by item, the plan that starts from it.
+    starts: OnceLock<Box<[OnceLock<Box<Node>>]>>,
     /// By cell: the query that ends with it.
-    prefixes: Box<[OnceLock<Box<Query>>]>,
-    /// Some item is observable, so the items run in reading order.
-    pub(super) strict: bool,
+    prefixes: OnceLock<Box<[OnceLock<Box<Query>>]>>,
 }
 
 /// Steps that pass or fail, then a choice of generators. Without a choice, the match is complete.
@@ -100,18 +100,6 @@ pub enum Limit<V> {
 }
 
 impl Query {
-    pub(super) fn plans(&self) -> &Plans {
-        self.plans.get_or_init(|| {
-            let strict = self.items.iter().any(|item| item.observable);
-            Box::new(Plans {
-                links: Links::new(self),
-
-                prefixes: self.items.iter().map(|_| OnceLock::new()).collect(),
-                strict,
-            })
-        })
-    }
-
     #[inline(always)]
     pub fn root(&self, symbols: &Symbols) -> &Node {
         self.plan_from(0, symbols)
@@ -125,20 +113,20 @@ impl Query {
 
     #[inline(always)]
     fn plan_from(&self, start: usize, symbols: &Symbols) -> &Node {
-        let known = self.starts.get().and_then(|starts| starts[start].get());
+        let known = self.plans.starts.get().and_then(|starts| starts[start].get());
         known.map(Box::as_ref).unwrap_or_else(|| self.make_plan(start, symbols))
     }
 
     #[cold]
     fn make_plan(&self, start: usize, symbols: &Symbols) -> &Node {
-        let starts = self.starts.get_or_init(|| (0..=self.items.len()).map(|_| OnceLock::new()).collect());
+        let starts = self.plans.starts.get_or_init(|| (0..=self.items.len()).map(|_| OnceLock::new()).collect());
         let done = (1..=self.items.len()).map(|after| after == start).collect();
         starts[start].get_or_init(|| Planner::new(self, symbols, done, usize::MAX).plan())
     }
 
     /// What leads to a cell's inputs. It is a query of its own, so that nothing to the right can narrow its search.
     pub fn up_to_cell(&self, item: u32) -> &Query {
-        self.plans().prefixes[item as usize]
+        self.plans.prefixes.get_or_init(|| self.items.iter().map(|_| OnceLock::new()).collect())[item as usize]
             .get_or_init(|| Box::new(self.with_items(item as usize + 1 + self.companions(item))))
     }
 
@@ -150,8 +138,7 @@ impl Query {
             order: self.order.clone(),
             setters: self.setters.clone(),
             implied: Vec::new(),
-            plans: OnceLock::new(),
-            starts: OnceLock::new(),
+            plans: Plans::default(),
         }
     }
 

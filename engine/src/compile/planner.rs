@@ -1,12 +1,13 @@
 //! Works out one node of a plan: the steps that can run now, and the generators that could run next.
 
+use std::cell::OnceCell;
 use std::sync::OnceLock;
 
 use stagecue_dsl::ir::Comparison;
 
 use super::Symbols;
 use super::form::{Expr, Generator, Item, ItemKind, Pattern, Query, SiteKind, Source};
-use super::links::{Operand, Term, operand, term};
+use super::links::{Links, Operand, Term, operand, term};
 use super::plan::{Access, Bound, Choice, Limit, Node, Probe, Step};
 use crate::board::{Column, Domain, Filter, IndexShape};
 
@@ -20,11 +21,17 @@ pub struct Planner<'a> {
     done: Vec<bool>,
     /// The items from here on are left out.
     end: usize,
+    /// Worked out again for each node that needs them, since thousands of rules would keep megabytes of them.
+    links: OnceCell<Links>,
 }
 
 impl<'a> Planner<'a> {
     pub fn new(query: &'a Query, symbols: &'a Symbols, done: Vec<bool>, end: usize) -> Self {
-        Self { query, symbols, done, end: end.min(query.items.len()) }
+        Self { query, symbols, done, end: end.min(query.items.len()), links: OnceCell::new() }
+    }
+
+    fn links(&self) -> &Links {
+        self.links.get_or_init(|| Links::new(self.query))
     }
 
     /// Leaves out this item and those after it.
@@ -101,7 +108,8 @@ impl<'a> Planner<'a> {
 
     pub fn plan_after(mut self, implied: &[u32]) -> Box<Node> {
         let (before, end) = (self.done.clone(), self.end);
-        let strict = self.query.plans().strict;
+        // Around an item that can be observed, all run in reading order.
+        let strict = self.query.items.iter().any(|item| item.observable);
         let mut steps = Vec::new();
         implied.iter().for_each(|&test| self.take(test, Access::Direct, &mut steps));
         // Cheap items run as early as they can, and costly ones when their turn has come and nothing cheap is left.
@@ -141,7 +149,7 @@ impl<'a> Planner<'a> {
 
     /// A value that has a cell, can be read now, and gives a key to the generator that is next.
     fn keying_cell(&self) -> Option<u32> {
-        let (links, next) = (&self.query.plans().links, self.left().next()?);
+        let (next, links) = (self.left().next()?, self.links());
         let is_column = |member: &Operand| term(&member.0).is_some_and(|(reg, _)| self.query.setter(reg) == Some(next));
         self.left().find(|&item| match &self.query.items[item as usize] {
             Item {
@@ -188,8 +196,8 @@ impl<'a> Planner<'a> {
     }
 
     /// Something that can be read now and must equal the term: a constant if there is one, else a plain read.
-    fn value_of(&self, of: Term) -> Option<&'a Operand> {
-        let links = &self.query.plans().links;
+    fn value_of(&self, of: Term) -> Option<&Operand> {
+        let links = self.links();
         let ready = links.classes[*links.class_of.get(&of)?].iter().filter(|member| self.is_ready(&member.1));
         ready.min_by_key(|member| (!matches!(member.0, Expr::Const(_)), term(&member.0).is_none()))
     }
@@ -225,7 +233,7 @@ impl<'a> Planner<'a> {
         columns.sort_by_key(|(column, _)| column.slot);
         let mut keyed: Vec<_> =
             columns.iter().filter_map(|&(column, term)| Some((column, self.value_of(term)?))).collect();
-        let links = &self.query.plans().links;
+        let links = self.links();
         for &(column, whole) in columns.iter().filter(|(_, whole)| self.value_of(*whole).is_none()) {
             let parts = links.parts.iter().filter(|part| links.are_equal(part.0, whole));
             keyed.extend(
