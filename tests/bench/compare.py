@@ -14,6 +14,8 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,11 +40,15 @@ class Run(NamedTuple):
     firings: int = 0
 
 
-def run_stagecue(binary: str, folder: Path) -> Run:
-    command = [binary, "run", str(folder / "rules.ksl"), "--max-firings", "0"]
+def command(binary: str, folder: Path) -> list[str]:
+    words = [binary, "run", str(folder / "rules.ksl"), "--max-firings", "0"]
     for path in sorted(folder.glob("*.csv")):
-        command += ["--load", f"{path.stem.split('-')[1]}={path}"]
-    child = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+        words += ["--load", f"{path.stem.split('-')[1]}={path}"]
+    return words
+
+
+def run_stagecue(binary: str, folder: Path) -> Run:
+    child = subprocess.Popen(command(binary, folder), stdout=subprocess.PIPE, text=True)
     assert child.stdout
     output = child.stdout.read().strip()
     _, status, usage = os.wait4(child.pid, 0)
@@ -54,13 +60,19 @@ def run_clips(folder: Path) -> Run:
     return Run(*json.loads(output))
 
 
-def measure(args: argparse.Namespace, name: str) -> list[tuple[Run, Run]]:
+@contextmanager
+def written(args: argparse.Namespace, name: str, scale: float) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         # In its own process, because a child's peak memory starts from its parent's.
-        writer = multiprocessing.Process(target=write_inputs, args=(args.suite, name, args.seed, args.scale, folder))
+        writer = multiprocessing.Process(target=write_inputs, args=(args.suite, name, args.seed, scale, folder))
         writer.start()
         writer.join()
+        yield folder
+
+
+def measure(args: argparse.Namespace, name: str) -> list[tuple[Run, Run]]:
+    with written(args, name, args.scale) as folder:
         return [(run_stagecue(args.binary, folder), run_clips(folder)) for _ in range(args.runs)]
 
 
