@@ -92,24 +92,33 @@ impl World {
     ) -> Result<(), Refusal> {
         let is_carried = |limb: Limb| !Limbs::LEGS.contains(limb) && moved.overlaps(limb | Limb::Torso);
         let carried: Vec<Joint> = Joint::ALL.into_iter().filter(|joint| joint.limb().is_some_and(is_carried)).collect();
-        let (mut pose, mut legs, mut obstacles) = (agent.pose.clone(), None, Vec::new());
+        let (mut pose, mut legs) = (agent.pose.clone(), None);
+        let (mut obstacles, mut close, mut hulls) = (Vec::<&Obstacle>::new(), Vec::new(), Vec::new());
         let (mut frame, mut stride, mut last) = (frames.start + 1, 1.0, [None; Joint::COUNT]);
         while frame <= frames.end {
             play(frame, &mut posture);
             let legs_moved = legs.replace(posture.legs) != Some(posture.legs);
             if legs_moved {
-                obstacles = self.room.obstacles_near(posture.legs.centre.at).collect();
+                obstacles.clear();
+                obstacles.extend(self.room.obstacles_near(posture.legs.centre.at));
             }
             posture.solve(if legs_moved { Limbs::ALL } else { moved }, &mut pose);
             let (joints, mut is_easy) = (pose.joints(), frame + 1 < frames.end);
-            for &joint in &carried {
+            hulls.clear();
+            hulls.extend(carried.iter().map(|&joint| Hull::at(joint, joints[joint as usize])));
+            // A table and its chairs are dozens of solids, and few of them come near the upper body.
+            let (middle, half) = bounds(&hulls);
+            close.clear();
+            close.extend(obstacles.iter().filter(|obstacle| obstacle.may_touch(middle, half)));
+            for (&joint, hull) in carried.iter().zip(&hulls) {
                 let (place, rotation) = (joints[joint as usize], pose.rotations[joint as usize]);
                 let now = Transform::new(place.position, rotation);
                 let haste = last[joint as usize].replace(now).map_or(1.0, |before| haste(before, now)) / stride;
                 if haste > 1.0 {
                     return Err(Refusal::Awkward);
                 }
-                is_easy &= least_gap(agent, joint, place, &obstacles)? > WIDE_BERTH && haste < 0.3;
+                is_easy &= haste < 0.3;
+                is_easy &= keeps_clear(agent, joint, place, hull, &close, if is_easy { WIDE_BERTH } else { 0.0 })?;
             }
             stride = if is_easy { 2.0 } else { 1.0 };
             frame += stride as u64;
@@ -124,19 +133,46 @@ fn haste(from: Transform, to: Transform) -> f32 {
     (from.position.distance(to.position) / TOP_SPEED).max(turn / TOP_TURN)
 }
 
-/// How near the solids of a joint come to the furniture, if that is less than [`WIDE_BERTH`].
-fn least_gap(agent: &Agent, joint: Joint, place: Transform, obstacles: &[&Obstacle]) -> Result<f32, Refusal> {
-    let hull = &HULLS[joint as usize];
-    let (middle, reach) = (place.point(hull.centre), hull.radius + WIDE_BERTH);
+/// A ball round the solids of a joint, in the world.
+struct Hull {
+    middle: Vec3A,
+    radius: f32,
+}
+
+impl Hull {
+    fn at(joint: Joint, place: Transform) -> Self {
+        let hull = &HULLS[joint as usize];
+        Self { middle: place.point(hull.centre).into(), radius: hull.radius }
+    }
+}
+
+/// The middle and half the size of a box that gives them all a [`WIDE_BERTH`].
+fn bounds(hulls: &[Hull]) -> (Vec3A, Vec3A) {
+    let (low, high) = hulls.iter().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), hull| {
+        (low.min(hull.middle - hull.radius), high.max(hull.middle + hull.radius))
+    });
+    ((low + high) / 2.0, (high - low) / 2.0 + WIDE_BERTH)
+}
+
+/// Whether the solids of a joint are more than `berth` from the furniture. Refused if they are in it.
+fn keeps_clear(
+    agent: &Agent,
+    joint: Joint,
+    place: Transform,
+    hull: &Hull,
+    obstacles: &[&Obstacle],
+    berth: f32,
+) -> Result<bool, Refusal> {
+    let reach = hull.radius + berth;
     let is_near = |obstacle: &&&Obstacle| {
-        obstacle.may_touch(middle.into(), Vec3A::splat(reach)) && obstacle.distance(middle) < reach
+        obstacle.may_touch(hull.middle, Vec3A::splat(reach)) && obstacle.distance(hull.middle.into()) < reach
     };
-    obstacles.iter().filter(is_near).try_fold(f32::MAX, |least, obstacle| {
+    obstacles.iter().filter(is_near).try_fold(true, |is_clear, obstacle| {
         let carrying =
             Side::BOTH.into_iter().find(|&side| joint == Joint::arm(side)[3] && agent.holding(side).is_some());
         let glass = carrying.map(|side| (grip(place, side) - Vec3::Y * (GLASS_GRIP - 0.03), 0.03));
         let balls = BALLS[joint as usize].iter().map(|ball| (place.point(ball.centre), ball.radius)).chain(glass);
-        let least = balls.fold(least, |least, (centre, radius)| least.min(obstacle.distance(centre) - radius));
-        if least < -GRAZE { Err(Refusal::Obstructed(obstacle.piece)) } else { Ok(least) }
+        let least = balls.fold(f32::MAX, |least, (centre, radius)| least.min(obstacle.distance(centre) - radius));
+        if least < -GRAZE { Err(Refusal::Obstructed(obstacle.piece)) } else { Ok(is_clear && least > berth) }
     })
 }
