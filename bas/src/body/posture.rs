@@ -25,11 +25,7 @@ const NECK_SHARE: f32 = 0.4;
 
 /// A turn to the left by `x`, then a nod forward by `y`.
 fn turn_and_nod(angles: Vec2) -> Quat {
-    if angles == Vec2::ZERO {
-        Quat::IDENTITY
-    } else {
-        Quat::from_rotation_y(angles.x) * Quat::from_rotation_x(angles.y)
-    }
+    Quat::from_rotation_y(angles.x) * Quat::from_rotation_x(angles.y)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,6 +65,11 @@ impl Posture {
 
     fn trunk_on(&self, hips: Transform, mut set: impl FnMut(Joint, Quat)) -> Trunk {
         let mut extend = |base: Transform, links: &[(Joint, Vec2)], angles: Vec2| {
+            // Most bodies are upright and look ahead, most of the time.
+            if angles == Vec2::ZERO {
+                links.iter().for_each(|&(joint, _)| set(joint, Quat::IDENTITY));
+                return Transform::new(base.point(links.iter().map(|(joint, _)| joint.offset()).sum()), base.rotation);
+            }
             let (mut end, mut reached) = (base, Quat::IDENTITY);
             for &(joint, share) in links {
                 let rotation = turn_and_nod(angles * share);
