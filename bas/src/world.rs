@@ -11,6 +11,7 @@ use crate::math::{OUT_OF_BOUNDS, flat, is_in_bounds};
 use crate::motion::step::Effect;
 use crate::scene::agent::Held;
 use crate::scene::arena::Arena;
+use crate::scene::cache::prefetch;
 use crate::scene::grid::Grid;
 use crate::scene::prop::GLASS_GRIP;
 use crate::scene::room::Room;
@@ -184,7 +185,8 @@ impl World {
     pub fn tick(&mut self) -> Vec<Finished> {
         self.frame += 1;
         let (frame, mut ended) = (self.frame, Vec::new());
-        for (key, agent) in self.agents.iter_mut().filter(|(_, agent)| !agent.steps.is_empty()) {
+        let prepare = |agent: &Agent| agent.steps.iter().for_each(|step| prefetch(step.beats()));
+        self.agents.for_each_mut(prepare, |key, agent| {
             let moved =
                 agent.steps.iter().fold(Limbs::NONE, |moved, step| moved | step.play(frame, &mut agent.posture));
             if moved != Limbs::NONE {
@@ -200,7 +202,7 @@ impl World {
             let over = agent.steps.iter().filter(|step| step.end <= frame);
             ended.extend(over.map(|step| (Finished { agent: AgentId(key), step: step.id }, step.effect)));
             agent.steps.retain(|step| step.end > frame);
-        }
+        });
         ended.sort_unstable_by_key(|(finished, _)| finished.step);
         ended.iter().for_each(|&(finished, effect)| self.conclude(finished.agent, effect));
         ended.into_iter().map(|(finished, _)| finished).collect()

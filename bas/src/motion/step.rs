@@ -90,9 +90,12 @@ impl Beat {
 }
 
 impl Step {
+    pub fn beats(&self) -> &[Beat] {
+        if let Motion::Beats(beats) = &self.motion { beats } else { &[] }
+    }
+
     pub fn is_compact(&self) -> bool {
-        let Motion::Beats(beats) = &self.motion else { return true };
-        beats.iter().all(Beat::is_compact)
+        self.beats().iter().all(Beat::is_compact)
     }
 
     /// Writes its limbs' part of the posture at a frame, and returns the limbs that it wrote.

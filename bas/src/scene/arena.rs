@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::cache::prefetch;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Key {
     pub slot: u32,
@@ -51,7 +53,14 @@ impl<T> Arena<T> {
         self.slots.iter().filter_map(|(key, value)| Some((*key, value.as_ref()?)))
     }
 
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = (Key, &mut T)> {
-        self.slots.iter_mut().filter_map(|(key, value)| Some((*key, value.as_mut()?)))
+    /// Visits the values in turn. Each is prefetched, and then shown to `prepare` so that what it points to can be.
+    pub fn for_each_mut(&mut self, prepare: impl Fn(&T), mut visit: impl FnMut(Key, &mut T)) {
+        for slot in 0..self.slots.len() {
+            self.slots.get(slot + 6).into_iter().for_each(prefetch);
+            self.slots.get(slot + 3).and_then(|(_, value)| value.as_ref()).into_iter().for_each(&prepare);
+            if let (key, Some(value)) = &mut self.slots[slot] {
+                visit(*key, value);
+            }
+        }
     }
 }

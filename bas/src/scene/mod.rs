@@ -2,6 +2,7 @@
 
 pub(crate) mod agent;
 pub(crate) mod arena;
+pub(crate) mod cache;
 pub(crate) mod furniture;
 pub(crate) mod grid;
 pub(crate) mod obstacle;
