@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use indexmap::{Equivalent, IndexMap};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 use stagecue_bas::{AgentId, FurnitureId, PropId};
@@ -14,13 +14,29 @@ pub(crate) type Map<K, V> = IndexMap<K, V, FxBuildHasher>;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Handle(Arc<str>, Option<u64>);
 
-impl Handle {
-    pub fn of(value: &Value) -> Option<Self> {
+/// A [`Handle`] to look up, which hashes as one does and need not be cloned.
+#[derive(Hash)]
+struct Borrowed<'a>(&'a Arc<str>, Option<u64>);
+
+impl<'a> Borrowed<'a> {
+    fn of(value: &'a Value) -> Option<Self> {
         match value {
-            Value::Name(name) => Some(Self(name.clone(), None)),
-            Value::Instance { frame, serial } => Some(Self(frame.clone(), Some(*serial))),
+            Value::Name(name) => Some(Self(name, None)),
+            Value::Instance { frame, serial } => Some(Self(frame, Some(*serial))),
             _ => None,
         }
+    }
+}
+
+impl Equivalent<Handle> for Borrowed<'_> {
+    fn equivalent(&self, handle: &Handle) -> bool {
+        self.1 == handle.1 && *self.0 == handle.0
+    }
+}
+
+impl Handle {
+    pub fn of(value: &Value) -> Option<Self> {
+        Borrowed::of(value).map(|Borrowed(name, serial)| Self(name.clone(), serial))
     }
 
     pub fn into_value(self) -> Value {
@@ -56,13 +72,13 @@ impl Cast {
     }
 
     pub fn remove(&mut self, instance: &Value) -> Option<Part> {
-        let part = self.parts.swap_remove(&Handle::of(instance)?)?;
+        let part = self.parts.swap_remove(&Borrowed::of(instance)?)?;
         self.instances.swap_remove(&part);
         Some(part)
     }
 
     pub fn part(&self, instance: &Value) -> Option<Part> {
-        self.parts.get(&Handle::of(instance)?).copied()
+        self.parts.get(&Borrowed::of(instance)?).copied()
     }
 
     pub fn instance(&self, part: Part) -> Option<Value> {
