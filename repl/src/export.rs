@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use indicatif::HumanBytes;
-use stagecue_bas::{Format, Recording};
+use stagecue_bas::{AgentTrack, Format, Recording};
 use stagecue_engine::Session;
 use stagecue_rules::Stage;
 
@@ -98,13 +98,18 @@ impl Target {
             return Err(Failure::run(format_args!("there is no agent to write to `{}`", self.path.display())));
         }
         let mut taken = HashSet::new();
-        recording.agents().iter().try_for_each(|track| {
+        let path_of = |track: &AgentTrack| {
             let mut name = files::safe_name(&track.name);
             while !taken.insert(name.to_lowercase()) {
                 name += &format!("_{}", taken.len() + 1);
             }
-            files::write(&self.path.with_extension(name + ".bvh"), |out| write!(out, "{}", recording.bvh(track)))
-        })
+            self.path.with_extension(name + ".bvh")
+        };
+        let paths: Vec<_> = recording.agents().iter().map(path_of).collect();
+        // One file that cannot be written must not leave the set part new and part old.
+        paths.iter().try_for_each(|path| files::check_writable(path))?;
+        let mut tracks = paths.iter().zip(recording.agents());
+        tracks.try_for_each(|(path, track)| files::write(path, |out| write!(out, "{}", recording.bvh(track))))
     }
 }
 
@@ -157,14 +162,29 @@ impl Export {
         self.targets.iter().try_for_each(|target| target.check_size(extent))
     }
 
+    /// Refuses, before the frames are played, a chosen agent that the scene can never bring on.
+    pub fn check_agents(&self, session: &Session) -> Result {
+        let Some(known) = Stage::foreseeable_names(session) else { return Ok(()) };
+        let (recording, frames) = (self.recording(), &session.program().checked().program.frames);
+        // One without a name, such as `guest#7`, may be made at any time.
+        let is_numbered = |name: &str| name.rsplit_once('#').is_some_and(|(frame, _)| frames.contains_key(frame));
+        match unrecorded(&self.agents, &recording).find(|name| !known.contains(name) && !is_numbered(name)) {
+            Some(name) => Err(Failure::unknown(
+                format_args!("there is no agent `{name}` to export"),
+                name,
+                known.iter().map(String::as_str),
+            )),
+            None => Ok(()),
+        }
+    }
+
     pub fn write(&self, stage: &Stage) -> Result {
         let recording = self.recording();
         if recording.frames() == 0 {
             let played = counted(stage.frames_played() as usize, "frame");
             return Err(Failure::usage(format_args!("there is no frame to export among the {played} played")));
         }
-        let is_recorded = |name: &str| recording.agents().iter().any(|track| track.name == name);
-        if let Some(name) = self.agents.iter().find(|name| !is_recorded(name)) {
+        if let Some(name) = unrecorded(&self.agents, &recording).next() {
             let known = stage.world().agents().map(|(_, agent)| agent.name()).filter(|known| known != name);
             return Err(Failure::unknown(
                 format_args!("there is no agent `{name}` in the frames to export"),
@@ -178,4 +198,8 @@ impl Export {
     fn recording(&self) -> MutexGuard<'_, Recording> {
         self.recording.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn unrecorded<'a>(names: &'a [String], recording: &Recording) -> impl Iterator<Item = &'a String> {
+    names.iter().filter(|name| recording.agents().iter().all(|track| track.name != **name))
 }

@@ -6,6 +6,7 @@ use stagecue_rules::Stage;
 
 use crate::console;
 use crate::export::Export;
+use crate::failure::Failure;
 
 /// Plays frames, each of which goes to the session's [`Export`] if it has one. `after_each` follows each frame.
 pub fn play(session: &mut Session, frames: u64, mut after_each: impl FnMut()) -> Result<(), Error> {
@@ -14,7 +15,7 @@ pub fn play(session: &mut Session, frames: u64, mut after_each: impl FnMut()) ->
     for _ in 0..frames {
         Stage::tick(session)?;
         if let Some(export) = &export {
-            export.capture(session, end).map_err(|refusal| Error::Load(refusal.diagnostics().into()))?;
+            export.capture(session, end).map_err(refused)?;
         }
         after_each();
     }
@@ -23,6 +24,7 @@ pub fn play(session: &mut Session, frames: u64, mut after_each: impl FnMut()) ->
 
 /// Plays with a progress bar, once it is clear that this takes a while.
 pub fn play_with_progress(session: &mut Session, frames: u64) -> Result<(), Error> {
+    session.host::<Export>().map_or(Ok(()), |export| export.check_agents(session)).map_err(refused)?;
     let style = ProgressStyle::with_template("{bar:40} frame {pos} of {len}, {eta} left");
     let bar = ProgressBar::new(frames).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     let mut played = 0;
@@ -35,4 +37,8 @@ pub fn play_with_progress(session: &mut Session, frames: u64) -> Result<(), Erro
     });
     bar.finish_and_clear();
     outcome
+}
+
+fn refused(refusal: Failure) -> Error {
+    Error::Load(refusal.diagnostics().into())
 }

@@ -39,6 +39,19 @@ impl<'a> Scene<'a> {
         self.all_goals().filter(move |goal| self.owns(goal.span))
     }
 
+    /// Whether the scene makes instances or script entries that cannot be listed.
+    pub fn is_open(self) -> bool {
+        self.goals().any(|goal| match (&goal.kind, entry_in(goal)) {
+            (GoalKind::Create { called: Some(name), .. }, _) => name_in(name).is_none(),
+            (_, Some([number, _, command])) => {
+                !matches!(number, Expr::Int(_) | Expr::Name(_))
+                    || term_in(command)
+                        .is_none_or(|(name, parts)| name == "create" && parts.first().and_then(name_in).is_none())
+            }
+            _ => false,
+        })
+    }
+
     /// Whether a frame is this ancestor, or is below it.
     pub fn descends(self, frame: &str, ancestor: &str) -> bool {
         let (mut seen, mut next) = (vec![frame], 0);

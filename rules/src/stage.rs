@@ -6,6 +6,7 @@ use stagecue_engine::{Error, Session, Value};
 
 use crate::cast::{Cast, Handle, Map, Part};
 use crate::host::Scratch;
+use crate::scene::{Scene, created_by};
 
 /// The animated side of a scene: the bodies, and the steps that they are making.
 ///
@@ -79,6 +80,20 @@ impl Stage {
     /// A prop that is on stage, with its position.
     pub fn prop(&self, instance: &Value) -> Option<&Prop> {
         self.world.prop(self.prop_id(instance)?).ok()
+    }
+
+    /// The names of the agents that exist, and of all that the scene can go on to create under a name. `None` if it
+    /// computes such names.
+    pub fn foreseeable_names(session: &Session) -> Option<Vec<String>> {
+        let scene = Scene(&session.program().checked().program);
+        let entries = ["script", "agenda"].into_iter().flat_map(|name| session.facts(name, 3));
+        let scripted = entries.filter_map(|entry| match entry[2].as_term()? {
+            ("create", [name, ..]) => Some(name.clone()),
+            _ => None,
+        });
+        let written = scene.goals().filter_map(created_by).map(|(name, _)| name.into());
+        let names = session.instances("agent").into_iter().chain(scripted).chain(written);
+        (!scene.is_open()).then(|| names.map(|name| name.to_string()).collect())
     }
 
     /// The task that sent each motion in flight.

@@ -47,6 +47,31 @@ fn an_export_can_keep_to_some_frames_and_agents() {
 }
 
 #[test]
+fn an_agent_that_can_never_come_in_is_refused_before_the_frames_are_played() {
+    let folder = Folder::with(
+        "use bar_room .
+         script(1, time(0), exec(echo(playing))), script(2, time(2), create(ann, customer, [])) .
+         rule late if now is 2 then _ is a new customer and _ is a new customer called bob .",
+    );
+    let refusal = folder.run("run main.ksl --frames 5 --out scene.bvh --out-agents anne").ends(2, &["mean `ann`?"]);
+    assert_eq!(refusal.output, "");
+    folder.run("run main.ksl --frames 5 --out scene.bvh --out-agents 'ann,bob,customer#1'").ends(0, &["playing"]);
+
+    let folder = Folder::with("use bar_room . rule late if now is 2 then _ is a new customer called concat(b, ob) .");
+    folder.run("run main.ksl --frames 5 --out scene.bvh --out-agents bob").ok();
+    folder.run("run main.ksl --frames 5 --out scene.bvh --out-agents bbo").ends(2, &["mean `bob`?"]);
+}
+
+#[test]
+fn no_bvh_file_of_a_set_is_replaced_if_another_cannot_be() {
+    let folder = Folder::with("use bar_room . instance ann is a customer . instance bob is a customer .");
+    folder.write("scene.ann.bvh", "old");
+    std::fs::create_dir(folder.path("scene.bob.bvh")).unwrap();
+    folder.run("run main.ksl --frames 5 --out scene.bvh").ends(2, &["cannot write `scene.bob.bvh`"]);
+    assert_eq!(folder.read("scene.ann.bvh"), "old");
+}
+
+#[test]
 fn an_export_too_large_to_use_is_refused_long_before_the_end() {
     let folder = example("drink");
     folder.run("run main.ksl --frames 1000000000 --out scene.glb").ends(2, &["GiB", "512", "--out-frames"]);

@@ -10,7 +10,7 @@ use stagecue_bas::Limb;
 use stagecue_dsl::ir::{self, Expr, Goal, GoalKind, Node};
 use stagecue_dsl::{Diagnostic, Span};
 
-use crate::scene::{Scene, created_by, entry_in, name_in, term_in};
+use crate::scene::{Scene, created_by, entry_in, name_in};
 use crate::{Motions, library};
 
 type Verdict = Result<(), String>;
@@ -71,15 +71,6 @@ struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     fn new(scene: Scene<'a>, motions: &'a Motions) -> Self {
-        let is_computed = |goal: &Goal| match (&goal.kind, entry_in(goal)) {
-            (GoalKind::Create { called: Some(name), .. }, _) => name_in(name).is_none(),
-            (_, Some([number, _, command])) => {
-                !matches!(number, Expr::Int(_) | Expr::Name(_))
-                    || term_in(command)
-                        .is_none_or(|(name, parts)| name == "create" && parts.first().and_then(name_in).is_none())
-            }
-            _ => false,
-        };
         let frames = scene.0.frames.keys().filter(|frame| scene.descends(frame, "control_node"));
         let (mut slots, mut facts_read) = (IndexSet::new(), IndexSet::new());
         for (name, frame) in &scene.0.frames {
@@ -105,7 +96,7 @@ impl<'a> Checker<'a> {
             facts_read,
             motions,
             instances: scene.all_goals().filter_map(created_by).map(|(name, frame)| (name, name_in(frame))).collect(),
-            is_open: scene.goals().any(is_computed),
+            is_open: scene.is_open(),
             entry_numbers: scene.goals().filter_map(entry_in).filter_map(|[number, ..]| integer_in(number)).collect(),
             kinds: frames.chain(scene.0.rulesets.keys()).map(|name| &**name).collect(),
         }
