@@ -93,3 +93,10 @@ fn everyone_in_a_crowd_walks_sits_and_drinks() {
         assert_eq!(agents.len(), 10, "{task}");
     }
 }
+
+#[test]
+#[ignore = "checks 300 agents on every frame"]
+fn a_large_crowd_keeps_the_limits_and_the_invariants() {
+    let play = Play::prepared(example("crowd"), |session| session.set_global("agents", 300).unwrap()).to(1200);
+    assert_eq!(play.stage().world().agents().count(), 300);
+}
