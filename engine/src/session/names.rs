@@ -1,8 +1,11 @@
 //! Catches the host's misspelt names, which no load-time check can see.
 
+use stagecue_dsl::ir::Name;
+
 use crate::board::Column;
 use crate::compile::Code;
 use crate::error::{Fallible, Fault, undefined};
+use crate::program::HostCode;
 use crate::{Error, Session, Value};
 
 impl Session {
@@ -19,6 +22,14 @@ impl Session {
         }
         let frame = owner.and_then(|owner| self.board.objects.get(owner).layout());
         Err(no_slot(code, frame, slot).into_error(&code.symbols.checked, None))
+    }
+
+    /// Whether `call(…)` would find an action, a relation, a host procedure or a fact of this name and arity.
+    pub fn can_call(&self, name: &Name, arity: usize) -> bool {
+        let (code, wanted) = (&*self.program.code, (name.clone(), arity));
+        code.program().relations.contains_key(&wanted)
+            || matches!(code.hosts.get(&wanted), Some(HostCode::Procedure(_)))
+            || self.board.predicates.contains(&wanted)
     }
 
     /// A slot of an instance that is about to be made.

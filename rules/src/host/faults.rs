@@ -7,11 +7,13 @@ use stagecue_dsl::Span;
 use stagecue_engine::{Builder, Error, Event, Session, Value};
 
 use crate::Stage;
+use crate::check::no_such;
 use crate::scene::Scene;
 
 pub(super) fn install(builder: Builder) -> Builder {
     builder
         .procedure("scene_error", 2, |session, values| Err(blame(session, &values[0], values[1].to_string())))
+        .procedure("check_callable", 1, |session, values| check_callable(session, &values[0]))
         .procedure("watch_firings", 0, |session, _| watch_firings(session))
         .sensor("watched_firings", 0, |session, _| watched_firings(session))
 }
@@ -28,6 +30,25 @@ pub(super) fn in_command(session: &mut Session, task: &Value, command: &Value, w
     let scene = Scene(&session.program().checked().program);
     let place = scene.place_of_send(&kind, command).or_else(|| scene.place_of(&kind));
     at(scene, place, format!("`{kind}` cannot send `{command}`: {why}"))
+}
+
+/// `call` would report this at its own line, which is the library's.
+fn check_callable(session: &Session, call: &Value) -> Result<(), Error> {
+    let (name, arity) = match call {
+        Value::Name(name) => (name, 0),
+        Value::Term(name, arguments) => (name, arguments.len()),
+        _ => return Err(blame(session, call, format!("`{call}` cannot be called"))),
+    };
+    if session.can_call(name, arity) {
+        return Ok(());
+    }
+    let facts = session.predicates();
+    let known = || session.program().checked().program.relations.keys().chain(&facts);
+    let message = match known().find(|(other, _)| other == name) {
+        Some((_, takes)) => format!("`{name}` takes {takes} arguments, but was given {arity}"),
+        None => no_such("action, relation or fact", name, known().map(|(name, _)| &**name)),
+    };
+    Err(blame(session, call, message))
 }
 
 fn at(scene: Scene, place: Option<Span>, message: String) -> Error {

@@ -72,6 +72,10 @@ fn what_shows_only_in_play_stops_the_scene_at_its_line() {
             "frame x_t is a kind of task . relation x_t(A, T) if T's state becomes concat(lo, st) . script(2, time(0), action(john, x_t, [])) .",
             "from the state `lost`",
         ),
+        ("script(2, time(0), exec(zigzag(1))) .", "no action, relation or fact `zigzag`"),
+        ("script(2, time(0), exec(give_glass(john))) .", "`give_glass` takes 2 arguments, but was given 1"),
+        ("script(2, event zigzags(john), action(john, sit, [])) .", "no action, relation or fact `zigzags`"),
+        ("relation my_t(A, T) if send(A, T, cmd2(pause, 1), {exec(zigzag(A))}) .", "`zigzag`"),
         ("instance stray is a glass ; x is 30 and z is 30 .", "stray cannot be placed"),
         ("instance speck is a table ; radius is 0 .", "speck cannot be placed"),
         (
