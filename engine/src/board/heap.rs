@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use slab::Slab;
 use stagecue_dsl::ir::Name;
 
-use super::{Number, Word, mix};
+use super::{Number, Word, few, mix};
 use crate::error::{Fallible, Fault};
 use crate::{Value, limits};
 
@@ -23,11 +23,14 @@ pub enum Label {
     Serial(u32, u64),
 }
 
+/// Most terms are short. Kept in place, they cost no allocation, and no second cache miss.
+type Items = smallvec::SmallVec<[Word; 3]>;
+
 #[derive(Clone, Debug)]
 pub struct Compound {
     /// A name, or for a list [`Word::NOTHING`].
     pub functor: Word,
-    pub items: Box<[Word]>,
+    pub items: Items,
     key: u64,
     size: u32,
     depth: u32,
@@ -156,13 +159,13 @@ impl Heap {
         word.as_float().map(Number::Float).or_else(|| Some(Number::Int(self.large[word.as_large()?])))
     }
 
-    pub fn list(&mut self, items: impl Into<Box<[Word]>>) -> Fallible<Word> {
+    pub fn list(&mut self, items: impl AsRef<[Word]>) -> Fallible<Word> {
         self.compound(Word::NOTHING, items)
     }
 
     /// A term or a list. Without items it is its functor: a name, or `nothing`.
-    pub fn compound(&mut self, functor: Word, items: impl Into<Box<[Word]>>) -> Fallible<Word> {
-        let items = items.into();
+    pub fn compound(&mut self, functor: Word, items: impl AsRef<[Word]>) -> Fallible<Word> {
+        let items = items.as_ref();
         if items.is_empty() {
             return Ok(functor);
         }
@@ -174,7 +177,13 @@ impl Heap {
         check_depth(depth)?;
         self.debt += 8 + items.len();
         let key = items.iter().fold(functor.bits() as u64, |key, &item| mix(key.rotate_left(1), self.key(item)));
-        Ok(Word::compound(self.compounds.insert(Compound { functor, items, key, size: size as u32, depth })))
+        Ok(Word::compound(self.compounds.insert(Compound {
+            functor,
+            items: few(items),
+            key,
+            size: size as u32,
+            depth,
+        })))
     }
 
     #[inline]
@@ -191,7 +200,7 @@ impl Heap {
     #[inline]
     pub fn as_list(&self, word: Word) -> Option<&[Word]> {
         match self.as_compound(word) {
-            Some(compound) => (compound.functor == Word::NOTHING).then_some(&compound.items),
+            Some(compound) => (compound.functor == Word::NOTHING).then_some(&compound.items[..]),
             None => (word == Word::NOTHING).then_some(&[]),
         }
     }
@@ -362,7 +371,7 @@ impl Heap {
             Value::List(items) => (Word::NOTHING, items),
             Value::Term(name, arguments) => (self.name(name)?, arguments),
         };
-        let items = items.iter().map(|item| self.import_at(item, depth + 1)).collect::<Fallible<Box<_>>>()?;
+        let items = items.iter().map(|item| self.import_at(item, depth + 1)).collect::<Fallible<super::Words>>()?;
         self.compound(functor, items)
     }
 
