@@ -112,11 +112,12 @@ impl Session {
         let bucket = &self.board.indexes[lookup.index].buckets[place as usize];
         let size = bucket.len();
         let domain = self.board.indexes[lookup.index].shape.domain;
-        if size > 2 && search.after.is_empty() && self.board.size(domain) > CACHED {
+        let is_from_start = self.resumes_at(search, &choice.generator).is_none();
+        if size > 2 && is_from_start && self.board.size(domain) > CACHED {
             self.board.store().warm(domain, bucket.coming(bucket.walk(search.newest_first, None), lookup.band, RANKED));
         }
         let is_simple = size <= 2
-            || search.after.is_empty()
+            || is_from_start
                 && (node.choices.len() == 1 || size <= PATIENCE as usize + 2 && !node.is_clumsy)
                 && (size <= RANKED || lookup.band == Band::ALL);
         let Some(mut places) = bucket.single_run().filter(|_| is_simple && choice.generator.item < DEEP) else {
