@@ -137,12 +137,13 @@ fn load_and_run(program: &Program, tables: &[Table]) -> String {
 }
 
 fn workloads(criterion: &mut Criterion) {
-    for suite in ["core", "shapes"] {
-        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(suite);
-        let options = ["--suite", suite, "--scale", "0.1", "--seed", "1"];
+    for (suite, scale) in [("core", "0.1"), ("core", "1"), ("shapes", "0.1")] {
+        let title = format!("{suite} at {scale}");
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(&title);
+        let options = ["--suite", suite, "--scale", scale, "--seed", "1"];
         assert!(Command::new("python3").arg("bench/inputs.py").arg(&folder).args(options).status().unwrap().success());
 
-        let mut group = criterion.benchmark_group(suite);
+        let mut group = criterion.benchmark_group(title);
         group.sample_size(10);
         for workload in sorted_entries(&folder) {
             let tables: Vec<_> = sorted_entries(&workload).iter().filter_map(|path| Table::read(path)).collect();

@@ -122,6 +122,8 @@ impl Session {
             self.apply(code, &[], &fired)?;
             image.records.into_iter().for_each(|record| shelf.set(&record.key(), Some(record)));
             self.journal.shelf = Some(Box::new(shelf));
+            // Noting a change to an instance needs this, and should not cost the whole state.
+            self.board.heap.index_serials();
         }
         self.settle(code)?;
         self.shelve(code);

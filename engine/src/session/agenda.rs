@@ -28,17 +28,27 @@ impl Session {
             let set = &code.rulesets[index];
             let places =
                 this.paused.as_ref().filter(|paused| paused.ruleset == index).and_then(|paused| paused.places.clone());
-            let mut all = Vec::new();
+            let mut all: Vec<(Rank, Activation)> = Vec::new();
             let mut in_file_order: Vec<u32> = (0..set.rules.len() as u32).collect();
             in_file_order.sort_by_key(|&place| set.places[place as usize]);
+            let precedence =
+                |score: Rank| Some(score).filter(|&score| set.threshold.is_none_or(|threshold| score >= threshold));
             for place in places.map_or(in_file_order, Vec::from) {
-                let rule = set.rules[place as usize];
-                all.extend(this.activations(code, rule, set.order_for(&code.rules[rule as usize]), most)?);
+                let index = set.rules[place as usize];
+                let rule = &code.rules[index as usize];
+                // A rule that could not get into the list is not searched.
+                let last = all.last().filter(|_| all.len() == most).map(|&(score, _)| precedence(score));
+                if rule.fixed_score(set.uses_scores).zip(last).is_some_and(|(own, last)| precedence(own) >= last) {
+                    continue;
+                }
+                all.extend(this.activations(code, index, set.order_for(rule), most)?);
+                if all.len() >= most {
+                    all.sort_by_key(|&(score, _)| precedence(score));
+                    all.truncate(most);
+                }
             }
-            all.sort_by_key(|&(score, _)| {
-                Some(score).filter(|&score| set.threshold.is_none_or(|threshold| score >= threshold))
-            });
-            Ok(all.into_iter().take(most).map(|(_, activation)| activation).collect())
+            all.sort_by_key(|&(score, _)| precedence(score));
+            Ok(all.into_iter().map(|(_, activation)| activation).collect())
         })
     }
 
