@@ -1,7 +1,5 @@
 //! Delimited text as rows of cells.
 
-use std::ops::Range;
-
 use csv::{ReaderBuilder, StringRecord};
 use stagecue_engine::Source;
 
@@ -11,32 +9,18 @@ use crate::failure::Result;
 /// The rows that are not empty, each with its place.
 pub struct Rows<'a> {
     source: &'a Source,
-    separator: u8,
-    /// The parser copies each cell, so it is left out for a text without quotes, whose cells can be read in place.
-    quoted: Option<Quoted<'a>>,
-    /// The present row's, in the parser's record or else in the text.
-    cells: Vec<Range<usize>>,
-    next: Row,
-}
-
-struct Quoted<'a> {
     csv: csv::Reader<&'a [u8]>,
     record: StringRecord,
     origin: usize,
+    next: Row,
 }
 
 impl<'a> Rows<'a> {
     pub fn new(source: &'a Source, separator: u8, first: Row) -> Self {
-        let text = &source.text[first.start..];
-        let quoted = text.contains('"').then(|| {
-            let csv = ReaderBuilder::new()
-                .delimiter(separator)
-                .has_headers(false)
-                .flexible(true)
-                .from_reader(text.as_bytes());
-            Quoted { csv, record: StringRecord::new(), origin: first.start }
-        });
-        Self { source, separator, quoted, cells: Vec::new(), next: first }
+        let mut builder = ReaderBuilder::new();
+        builder.delimiter(separator).has_headers(false).flexible(true);
+        let csv = builder.from_reader(&source.text.as_bytes()[first.start..]);
+        Self { source, csv, record: StringRecord::new(), origin: first.start, next: first }
     }
 
     /// Moves on to the next row.
@@ -52,14 +36,9 @@ impl<'a> Rows<'a> {
             if row.start == text.len() {
                 return Ok(None);
             }
-            self.cells.clear();
-            let end = match &mut self.quoted {
-                Some(quoted) => quoted.split(self.source, row, &mut self.cells)?,
-                None => self.split(row),
-            };
+            let end = self.read(row)?;
             self.next = Row { number: row.number + 1, start: end };
-            let is_hint = row.number == 1 && is_hint(&self.cells().collect::<String>());
-            if !is_hint && !self.cells().all(is_blank) {
+            if !(row.number == 1 && is_hint(self.record.as_slice()) || self.cells().all(is_blank)) {
                 return Ok(Some(row));
             }
         }
@@ -67,29 +46,13 @@ impl<'a> Rows<'a> {
 
     /// The present row's.
     #[inline]
-    pub fn cells(&self) -> impl ExactSizeIterator<Item = &str> {
-        let text = self.quoted.as_ref().map_or(&*self.source.text, |quoted| quoted.record.as_slice());
-        self.cells.iter().map(|cell| &text[cell.clone()])
+    pub fn cells(&self) -> impl Iterator<Item = &str> {
+        self.record.iter()
     }
 
-    /// Finds the cells of a row without quotes, and returns where the next line starts.
-    fn split(&mut self, row: Row) -> usize {
-        let (text, separator, mut start) = (self.source.text.as_bytes(), self.separator, row.start);
-        loop {
-            let length = text[start..].iter().position(|&byte| byte == separator || byte == b'\n' || byte == b'\r');
-            let end = length.map_or(text.len(), |length| start + length);
-            self.cells.push(start..end);
-            start = text.len().min(end + 1);
-            if text.get(end) != Some(&separator) {
-                return start;
-            }
-        }
-    }
-}
-
-impl Quoted<'_> {
-    /// Finds the cells of any row, and returns where the next line starts.
-    fn split(&mut self, source: &Source, row: Row, cells: &mut Vec<Range<usize>>) -> Result<usize> {
+    /// Reads a row's cells, and returns where the next line starts.
+    fn read(&mut self, row: Row) -> Result<usize> {
+        let source = self.source;
         let unreadable = |error| row.fault(source, format_args!("row {} cannot be read", row.number), error);
         self.csv.read_record(&mut self.record).map_err(unreadable)?;
         let end = self.origin + self.csv.position().byte() as usize;
@@ -97,7 +60,6 @@ impl Quoted<'_> {
             let message = format!("row {} has a quote that is never closed", row.number);
             return Err(row.fault(source, message, "the rest of the file would be one cell"));
         }
-        cells.extend((0..self.record.len()).filter_map(|index| self.record.range(index)));
         Ok(end)
     }
 
