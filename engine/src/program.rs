@@ -35,6 +35,8 @@ impl HostCode {
 #[derive(Clone)]
 pub struct Program {
     pub(crate) code: Arc<Code>,
+    /// The facts that the host has announced, which the rules need not mention.
+    pub(crate) supplied: Arc<[Signature]>,
 }
 
 impl Program {
@@ -149,7 +151,9 @@ impl Builder {
     pub fn compile(&self) -> Result<Program, Error> {
         let mut read = |from: &str, path: &str| self.read(from, path);
         let checked = stagecue_dsl::load(&self.sources, &self.environment, &mut read).map_err(Error::Load)?;
-        Ok(Program { code: Arc::new(Code::new(checked, self.hosts.clone())) })
+        let facts = self.environment.supplied.iter().filter(|(name, _)| !checked.program.frames.contains_key(name));
+        let supplied = facts.map(|(name, columns)| (name.clone(), columns.len())).collect();
+        Ok(Program { code: Arc::new(Code::new(checked, self.hosts.clone())), supplied })
     }
 
     /// The frames of the program, even if it has errors, such as slots that only its data will supply.

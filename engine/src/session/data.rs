@@ -1,7 +1,5 @@
 //! Reading and changing the blackboard from Rust.
 
-use std::sync::Arc;
-
 use stagecue_dsl::ir::{GLOBAL, Name, Signature};
 
 use crate::board::{Column, Domain, FactId, Word, Words};
@@ -20,55 +18,21 @@ pub struct SlotView {
     pub inherited_from: Option<Name>,
 }
 
-/// Adds many rows to one frame or fact, looking the names up once.
-pub struct Loader<'s> {
-    session: &'s mut Session,
-    code: Arc<Code>,
-    target: Target,
-    row: Vec<Word>,
-}
-
-enum Target {
-    Frame(u32, Vec<Column>, Vec<Name>),
-    Facts(u32, usize),
-}
-
-impl Loader<'_> {
-    /// Makes an instance, in which an unknown value leaves a slot at its default; or remembers a fact.
-    pub fn add(&mut self, values: &[Value]) -> Result<(), Error> {
-        self.try_add(values).map_err(|fault| fault.into_error(&self.code.symbols.checked, None))
-    }
-
-    fn try_add(&mut self, values: &[Value]) -> Fallible<()> {
-        let (session, code) = (&mut *self.session, &*self.code);
-        self.row.clear();
-        for value in values {
-            self.row.push(session.board.heap.import(value)?);
-        }
-        match &mut self.target {
-            Target::Frame(frame, columns, names) if columns.len() == values.len() => {
-                // A launch may have started a collection, and a slot that the program does not spell can be garbage.
-                for (column, name) in columns.iter_mut().zip(names).filter(|(column, _)| column.offset().is_none()) {
-                    *column = session.column(name)?;
-                }
-                session.create_and_launch(code, *frame, None, columns, &self.row).map(drop)
-            }
-            Target::Facts(table, arity) if *arity == values.len() => session.remember_known(code, *table, &self.row),
-            _ => Err(Fault::new(format!("a row of {} values does not fit the columns", values.len()))),
-        }
-    }
-}
-
 impl Session {
     /// What a read of a slot gives. A slot without a value is [`Value::Unknown`].
     ///
     /// Here and in [`set`](Self::set) and [`create`](Self::create), a slot that the program never mentions is an error.
+    /// So is an owner that does not exist, and whose name is nearly one that the program gives an instance.
     pub fn get(&mut self, owner: &Value, slot: &str) -> Result<Value, Error> {
         self.check_slot(owner, slot)?;
-        self.enter(None, |this, code| {
+        let value = self.enter(None, |this, code| {
             let (owner, column) = (this.board.heap.import(owner)?, this.column(slot)?);
             this.slot_value(code, owner, column).map(|value| this.board.heap.export(value))
-        })
+        })?;
+        match value {
+            Value::Unknown if self.is_misspelt_owner(owner) => Err(self.no_owner(owner)),
+            value => Ok(value),
+        }
     }
 
     /// Writes a slot of an instance or a frame, as `becomes` does. A refusal by a constraint is [`Error::Failed`].
@@ -84,19 +48,14 @@ impl Session {
 
     /// The value of a global.
     pub fn global(&mut self, name: &str) -> Result<Value, Error> {
-        self.get(&GLOBAL.into(), self.known_global(name)?)
+        self.check_global(name)?;
+        self.get(&GLOBAL.into(), name)
     }
 
     /// Writes a global.
     pub fn set_global(&mut self, name: &str, value: impl Into<Value>) -> Result<(), Error> {
-        self.set(&GLOBAL.into(), self.known_global(name)?, value)
-    }
-
-    fn known_global<'n>(&self, name: &'n str) -> Result<&'n str, Error> {
-        let (checked, globals) = (self.program.checked(), &self.program.code.program().frames[GLOBAL].slots);
-        let unknown =
-            || crate::error::undefined("global", name, globals.keys().map(|name| &**name)).into_error(checked, None);
-        globals.contains_key(name).then_some(name).ok_or_else(unknown)
+        self.check_global(name)?;
+        self.set(&GLOBAL.into(), name, value)
     }
 
     /// Makes an instance, with a name or without, and runs its launches.
@@ -123,7 +82,7 @@ impl Session {
         })
     }
 
-    fn create_and_launch(
+    pub(super) fn create_and_launch(
         &mut self,
         code: &Code,
         frame: u32,
@@ -150,14 +109,18 @@ impl Session {
     }
 
     /// Remembers a fact.
+    ///
+    /// The program need not mention it, since a query may. But here and in [`forget`](Self::forget), a name that is
+    /// nearly one of the program's, or one of them with another number of arguments, is an error unless
+    /// [`Builder::supplies`](crate::Builder::supplies) has announced it.
     pub fn remember(&mut self, fact: &str, arguments: &[Value]) -> Result<(), Error> {
         self.enter(None, |this, code| {
-            let (table, tuple) = (this.board.table(fact, arguments.len()), this.import_all(arguments)?);
+            let (table, tuple) = (this.fact_table(fact, arguments.len())?, this.import_all(arguments)?);
             this.remember_known(code, table, &tuple)
         })
     }
 
-    fn remember_known(&mut self, code: &Code, table: u32, tuple: &[Word]) -> Fallible<()> {
+    pub(super) fn remember_known(&mut self, code: &Code, table: u32, tuple: &[Word]) -> Fallible<()> {
         if tuple.contains(&Word::UNKNOWN) {
             return Err(Fault::new("a fact cannot hold an unknown value"));
         }
@@ -167,37 +130,23 @@ impl Session {
     /// Forgets a fact, if it is there.
     pub fn forget(&mut self, fact: &str, arguments: &[Value]) -> Result<(), Error> {
         self.enter(None, |this, code| {
-            let (table, tuple) = (this.board.table(fact, arguments.len()), this.import_all(arguments)?);
+            let (table, tuple) = (this.fact_table(fact, arguments.len())?, this.import_all(arguments)?);
             this.board
                 .find_fact(table, this.board.tuple_key(table, &tuple), &tuple)
                 .map_or(Ok(()), |fact| this.forget_fact(code, fact))
         })
     }
 
-    /// Starts loading rows with these columns: as instances if the name is a frame's, else as facts.
-    pub fn loader(&mut self, frame_or_fact: &str, columns: &[&str]) -> Result<Loader<'_>, Error> {
-        let target = self.enter(None, |this, code| {
-            if !code.program().frames.contains_key(frame_or_fact) {
-                return Ok(Target::Facts(this.board.table(frame_or_fact, columns.len()), columns.len()));
-            }
-            let frame = this.board.heap.name(frame_or_fact).and_then(|name| this.frame_named(code, name))?;
-            let layout = &code.symbols.schema.frames[frame as usize];
-            let placed =
-                columns.iter().map(|slot| this.column(slot).map(|it| Column::new(it.slot, layout.offset(it.slot))));
-            Ok(Target::Frame(
-                frame,
-                placed.collect::<Fallible<_>>()?,
-                columns.iter().map(|&slot| slot.into()).collect(),
-            ))
-        })?;
-        Ok(Loader { code: self.program.code.clone(), session: self, target, row: Vec::new() })
-    }
-
-    /// The instances of a frame and of those below it, oldest first.
+    /// The instances of a frame and of those below it, oldest first. There are none if it is no frame.
     pub fn instances(&self, frame: &str) -> Vec<Value> {
         let frame = self.program.code.program().frames.get_index_of(frame);
         let members = frame.map_or_else(Vec::new, |frame| self.board.oldest_first(Domain::Instances(frame as u32)));
         members.into_iter().map(|index| self.board.heap.export(Word::object(index))).collect()
+    }
+
+    /// Like [`instances`](Self::instances), but a name that is no frame's is an error.
+    pub fn try_instances(&self, frame: &str) -> Result<Vec<Value>, Error> {
+        self.check_frame(frame).map(|()| self.instances(frame)).map_err(|fault| self.refusal(fault))
     }
 
     /// The frame that a live instance was made from.
@@ -254,6 +203,11 @@ impl Session {
         };
         let rows = self.board.oldest_first(Domain::Facts(table)).into_iter();
         rows.map(|row| self.board.heap.export_all(self.board.tuple(FactId { table, row }))).collect()
+    }
+
+    /// Like [`facts`](Self::facts), but the name is checked as by [`remember`](Self::remember).
+    pub fn try_facts(&self, name: &str, arity: usize) -> Result<Vec<Vec<Value>>, Error> {
+        self.check_fact(name, arity, []).map(|()| self.facts(name, arity)).map_err(|fault| self.refusal(fault))
     }
 
     pub(crate) fn column(&mut self, slot: &str) -> Fallible<Column> {

@@ -3,6 +3,7 @@
 mod agenda;
 mod data;
 mod io;
+mod loader;
 mod names;
 mod query;
 mod running;
@@ -11,8 +12,9 @@ mod snippet;
 use std::sync::Arc;
 
 pub use agenda::Activation;
-pub use data::{Loader, SlotView};
+pub use data::SlotView;
 pub use io::Remote;
+pub use loader::Loader;
 pub use query::Query;
 pub use running::{Outcome, RuleCost, Stop};
 use rustc_hash::FxHashSet;

@@ -1,6 +1,6 @@
 //! Catches the host's misspelt names, which no load-time check can see.
 
-use stagecue_dsl::ir::Name;
+use stagecue_dsl::ir::{GLOBAL, Name};
 
 use crate::board::Column;
 use crate::compile::Code;
@@ -21,7 +21,58 @@ impl Session {
             return Ok(());
         }
         let frame = owner.and_then(|owner| self.board.objects.get(owner).layout());
-        Err(no_slot(code, frame, slot).into_error(&code.symbols.checked, None))
+        Err(self.refusal(no_slot(code, frame, slot)))
+    }
+
+    pub(super) fn check_global(&self, name: &str) -> Result<(), Error> {
+        let globals = &self.program.code.program().frames[GLOBAL].slots;
+        let unknown = || self.refusal(undefined("global", name, globals.keys().map(|name| &**name)));
+        globals.contains_key(name).then_some(()).ok_or_else(unknown)
+    }
+
+    pub(super) fn check_frame(&self, name: &str) -> Fallible<()> {
+        let frames = &self.program.code.program().frames;
+        let unknown = || undefined("frame", name, frames.keys().map(|name| &**name).filter(|&name| name != GLOBAL));
+        (name != GLOBAL && frames.contains_key(name)).then_some(()).ok_or_else(unknown)
+    }
+
+    /// The table of a fact that the host names.
+    pub(super) fn fact_table(&mut self, name: &str, arity: usize) -> Fallible<u32> {
+        if let Some(table) = self.board.predicates.get_index_of(&(name.into(), arity)) {
+            return Ok(table as u32);
+        }
+        self.check_fact(name, arity, [])?;
+        Ok(self.board.table(name, arity))
+    }
+
+    /// Only a near miss of the program's facts, or of these frames, is taken for a mistake.
+    pub(super) fn check_fact<'a>(
+        &'a self,
+        name: &str,
+        arity: usize,
+        frames: impl IntoIterator<Item = &'a Name>,
+    ) -> Fallible<()> {
+        let (symbols, wanted) = (&self.program.code.symbols, (name.into(), arity));
+        if self.board.predicates.contains(&wanted) || self.program.supplied.contains(&wanted) {
+            return Ok(());
+        }
+        let facts = || symbols.predicates.iter().chain(&*self.program.supplied);
+        if let Some((_, takes)) = facts().find(|(known, _)| &**known == name) {
+            let noun = if *takes == 1 { "argument" } else { "arguments" };
+            return Err(Fault::new(format!("the fact `{name}` takes {takes} {noun}, not {arity}")));
+        }
+        // A name that the program spells as a value may be reached through `call`.
+        let known = facts().map(|(known, _)| known).chain(frames).map(|known| &**known);
+        match stagecue_dsl::closest(name, known).filter(|_| symbols.name(name).is_none()) {
+            Some(closest) => Err(Fault::new(format!(
+                "the program never mentions `{name}`; did you mean `{closest}`? If not, announce it with `Builder::supplies`"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn refusal(&self, fault: Fault) -> Error {
+        fault.into_error(self.program.checked(), None)
     }
 
     /// Whether `call(…)` would find an action, a relation, a host procedure or a fact of this name and arity.
@@ -47,20 +98,37 @@ impl Session {
     pub(crate) fn check_owner(&self, owner: &Value) -> Result<(), Error> {
         match owner {
             _ if self.is_owner(owner) => Ok(()),
-            Value::Name(_) | Value::Instance { .. } => Err(Error::Invalid(format!("there is no instance `{owner}`"))),
+            Value::Name(_) | Value::Instance { .. } => Err(self.no_owner(owner)),
             _ => Err(Error::Invalid("only an instance or a frame has slots".into())),
         }
     }
 
+    /// A name that the program spells, or that an instance has had, is no slip.
+    pub(super) fn is_misspelt_owner(&self, owner: &Value) -> bool {
+        let Value::Name(name) = owner else { return false };
+        let object = self.board.heap.find_object(owner).map(|index| self.board.objects.get(index));
+        self.program.code.symbols.name(name).is_none()
+            && object.is_none_or(|object| object.layout().is_none())
+            && stagecue_dsl::closest(name, self.named_instances()).is_some()
+    }
+
+    pub(super) fn no_owner(&self, owner: &Value) -> Error {
+        self.refusal(undefined("instance", &owner.to_string(), self.named_instances()))
+    }
+
+    /// The live instances whose names the program spells.
+    fn named_instances(&self) -> impl Iterator<Item = &str> {
+        let names = self.program.code.symbols.names.iter().zip(0..);
+        names.filter(|&(_, index)| self.board.objects.get(index).instance_of().is_some()).map(|(name, _)| &**name)
+    }
+
     /// Whether an instance of this frame could be made under this name.
-    pub(crate) fn check_creation(&mut self, frame: &str, name: Option<&str>) -> Result<(), Error> {
-        self.enter(None, |this, code| {
-            this.board.heap.name(frame).and_then(|frame| this.frame_named(code, frame))?;
-            match name.filter(|&name| this.is_owner(&name.into())) {
-                Some(name) => Err(Fault::new(format!("cannot call a new instance `{name}`: the name is taken"))),
-                None => Ok(()),
-            }
-        })
+    pub(crate) fn check_creation(&self, frame: &str, name: Option<&str>) -> Result<(), Error> {
+        self.check_frame(frame).map_err(|fault| self.refusal(fault))?;
+        match name.filter(|&name| self.is_owner(&name.into())) {
+            Some(name) => Err(Error::Invalid(format!("cannot call a new instance `{name}`: the name is taken"))),
+            None => Ok(()),
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod dates_and_money;
 mod hostile;
 mod hosting;
+mod names;
 mod queries;
 mod structs;
 
