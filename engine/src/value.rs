@@ -59,6 +59,10 @@ impl Value {
         if let Self::Term(name, arguments) = self { Some((name, arguments)) } else { None }
     }
 
+    pub(crate) fn is_nothing(&self) -> bool {
+        self.as_list().is_some_and(<[_]>::is_empty)
+    }
+
     /// A fact as a value: a term, or without arguments a name.
     pub(crate) fn fact(name: Arc<str>, arguments: Vec<Value>) -> Self {
         if arguments.is_empty() { Self::Name(name) } else { Self::Term(name, arguments) }

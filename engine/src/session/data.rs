@@ -175,6 +175,12 @@ impl Session {
         })
     }
 
+    /// Whether the value in a slot is the owner's own, and not inherited.
+    pub(crate) fn has_own(&self, owner: &Value, slot: &str) -> bool {
+        let place = self.board.heap.find_object(owner).zip(self.board.heap.find_name(slot));
+        place.is_some_and(|(owner, slot)| self.board.objects.find(owner, slot.object_index()).is_own)
+    }
+
     /// The name of the frame that has, as its own, the value which this frame has in a slot.
     fn giver(&self, mut frame: u32, slot: u32) -> Option<u32> {
         let (objects, frames) = (&self.board.objects, &self.board.objects.schema.frames);

@@ -5,6 +5,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
 use serde::forward_to_deserialize_any;
 use stagecue_dsl::ir::Name;
 
+use super::option::is_optional_collection;
 use super::value::VALUE;
 use super::{deeper, mismatch, rule_name};
 use crate::{Error, Session, Value};
@@ -16,11 +17,13 @@ pub struct Reader<'a> {
     depth: u32,
     /// The host asked for its slots, so a type that would take anything gets those rather than its name.
     is_owner: bool,
+    /// It is a `nothing` that its owner was given, rather than a default or an item that stands for `None`.
+    is_own_nothing: bool,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(value: &'a Value, session: Option<&'a mut Session>) -> Self {
-        Self { value, session, depth: 0, is_owner: false }
+        Self { value, session, depth: 0, is_owner: false, is_own_nothing: false }
     }
 
     pub fn of_owner(owner: &'a Value, session: &'a mut Session) -> Self {
@@ -28,7 +31,7 @@ impl<'a> Reader<'a> {
     }
 
     fn inner<'b>(&'b mut self, value: &'b Value) -> Result<Reader<'b>, Error> {
-        Ok(Reader { value, session: self.session.as_deref_mut(), depth: deeper(self.depth)?, is_owner: false })
+        Ok(Reader { depth: deeper(self.depth)?, ..Reader::new(value, self.session.as_deref_mut()) })
     }
 
     /// The session, if the value has slots in it.
@@ -130,7 +133,10 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let is_none = matches!(self.value, Value::Unknown) || self.value.as_list().is_some_and(<[_]>::is_empty);
+        let is_none = match self.is_own_nothing {
+            true => !is_optional_collection::<V::Value>(),
+            false => matches!(self.value, Value::Unknown) || self.value.is_nothing(),
+        };
         if is_none { visitor.visit_none() } else { visitor.visit_some(Self { depth: deeper(self.depth)?, ..self }) }
     }
 
@@ -266,7 +272,11 @@ impl<'de, 'a, I: Iterator<Item = (Key<'a>, &'a Value)>> de::MapAccess<'de> for E
 
     fn next_value_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<T::Value, Error> {
         let (key, value) = self.present;
-        seed.deserialize(self.outer.inner(value)?).map_err(|error| match key {
+        let is_own_nothing = match (key, &self.outer.session) {
+            (Key::Text(slot), Some(session)) => value.is_nothing() && session.has_own(self.outer.value, slot),
+            _ => false,
+        };
+        seed.deserialize(Reader { is_own_nothing, ..self.outer.inner(value)? }).map_err(|error| match key {
             Key::Text(text) => error.under(text),
             Key::Value(key) => error.under(key),
         })

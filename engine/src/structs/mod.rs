@@ -1,6 +1,7 @@
 //! Rust data in and out of the blackboard, through serde. [`Value::of`] has the table of what becomes what.
 
 mod de;
+mod option;
 mod ser;
 mod value;
 
@@ -53,7 +54,7 @@ impl Session {
 
     fn insert_as<T: Serialize + ?Sized>(&mut self, frame: &str, name: Option<&str>, data: &T) -> Result<Value, Error> {
         let fields = Data::of(data)?.into_fields()?;
-        if fields.iter().any(|(_, data)| !matches!(data, Data::Value(_))) {
+        if fields.iter().any(|(_, data)| !matches!(data, Data::Value(_) | Data::Blank)) {
             self.check_creation(frame, name)?;
             self.check_fields(frame, &fields)?;
         }
@@ -71,7 +72,7 @@ impl Session {
 
     fn check_data(&self, data: &Data) -> Result<(), Error> {
         match data {
-            Data::Value(_) | Data::Skipped => Ok(()),
+            Data::Value(_) | Data::Blank | Data::Skipped => Ok(()),
             Data::Compound(_, items) => items.iter().try_for_each(|item| self.check_data(item)),
             Data::Record(Some(name), fields) if self.has_frame(name) => self.check_fields(&rule_name(name), fields),
             Data::Record(_, fields) => fields.iter().try_for_each(|(_, item)| self.check_data(item)),
@@ -97,18 +98,20 @@ impl Session {
     /// Writes the fields of a struct or a map to an instance, a frame, or the name `global`, in order.
     ///
     /// A field that equals what a read gives is passed over, so that a slot which was only read goes on following its
-    /// default. `None` clears the slot's own value. If a constraint refuses a write, the earlier ones stay.
+    /// default. `None` clears the slot's own value, unless that is a `nothing` which reads as `None`. If a constraint
+    /// refuses a write, the earlier ones stay.
     pub fn update<T: Serialize + ?Sized>(&mut self, owner: &Value, data: &T) -> Result<(), Error> {
         self.check_owner(owner)?;
         let mut changes: Vec<(Key, Value)> = Vec::new();
         for (slot, data) in Data::of(data)?.into_fields()? {
+            let is_blank = matches!(data, Data::Blank);
             let value = data.lower(&mut |name, _| match self.has_frame(name) {
                 true => Err(mismatch(format!("an update makes no instances; insert the `{name}` and give its value"))),
                 false => Ok(None),
             });
             let value = value.map_err(|error| error.under(&slot))?;
             self.check_slot(owner, &slot)?;
-            if !self.get(owner, &slot).is_ok_and(|present| present == value) {
+            if !self.get(owner, &slot).is_ok_and(|present| present == value || is_blank && present.is_nothing()) {
                 changes.push((slot, value));
             }
         }
@@ -117,7 +120,8 @@ impl Session {
 
     /// Reads an instance, a frame, or the name `global` as a struct or a map, inherited values included.
     ///
-    /// A slot that refers to an instance can be read as a [`Value`] or as a struct of its own.
+    /// A slot that refers to an instance can be read as a [`Value`] or as a struct of its own. `nothing` is `None`,
+    /// except that a slot's own `nothing` is an empty `Vec`, set or map inside an `Option` of one.
     pub fn read<T: DeserializeOwned>(&mut self, owner: &Value) -> Result<T, Error> {
         self.check_owner(owner)?;
         T::deserialize(Reader::of_owner(owner, self))

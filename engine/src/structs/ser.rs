@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::ser::{self, Serialize};
 
+use super::option::{is_option, is_optional_collection};
 use super::value::{INSTANCE, TERM};
 use super::{deeper, mismatch, rule_name};
 use crate::{Error, Value};
@@ -14,6 +15,8 @@ pub type Fields = Vec<(Key, Data)>;
 /// Rust data, before it is settled which of its structs are instances.
 pub enum Data {
     Value(Value),
+    /// A field that is `None`, and would read as `None` if it were `nothing`.
+    Blank,
     /// A field that `skip_serializing_if` left out.
     Skipped,
     /// A term, or without a name a list.
@@ -44,7 +47,7 @@ impl Data {
     pub fn lower(self, make: Make) -> Result<Value, Error> {
         let (name, items): (_, Vec<Self>) = match self {
             Self::Value(value) => return Ok(value),
-            Self::Skipped => return Ok(Value::Unknown),
+            Self::Blank | Self::Skipped => return Ok(Value::Unknown),
             Self::Compound(name, items) => (name, items),
             Self::Record(None, fields) => {
                 (None, fields.into_iter().map(|(key, data)| Self::pair(Self::name(&key), data)).collect())
@@ -321,7 +324,11 @@ impl ser::SerializeStruct for Record {
     type Error = Error;
 
     fn serialize_field<T: Serialize + ?Sized>(&mut self, key: &'static str, item: &T) -> Result<(), Error> {
-        self.fields.push((key.into(), item.serialize(self.writer).map_err(|error| error.under(key))?));
+        let data = match item.serialize(self.writer).map_err(|error| error.under(key))? {
+            Data::Value(Value::Unknown) if is_option::<T>() && !is_optional_collection::<T>() => Data::Blank,
+            data => data,
+        };
+        self.fields.push((key.into(), data));
         Ok(())
     }
 

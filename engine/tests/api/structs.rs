@@ -139,6 +139,35 @@ fn an_update_leaves_an_unchanged_slot_following_its_formula() {
     assert_eq!(session.read::<Room>(&handle).unwrap().area, 6);
 }
 
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Parcel {
+    tags: Option<Vec<String>>,
+    sizes: Option<BTreeMap<String, u8>>,
+    courier: Option<String>,
+}
+
+#[test]
+fn an_empty_collection_and_none_stay_apart() {
+    let mut session = session("frame parcel ; slots tags, courier ; default sizes is nothing .");
+    let empty = Parcel { tags: Some(Vec::new()), sizes: Some(BTreeMap::new()), courier: None };
+    let handle = session.insert("parcel", &empty).unwrap();
+    assert_eq!(session.read::<Parcel>(&handle).unwrap(), empty);
+    session.update(&handle, &Parcel::default()).unwrap();
+    assert_eq!(session.read::<Parcel>(&handle).unwrap(), Parcel::default());
+}
+
+#[test]
+fn writing_back_what_was_read_does_not_bring_a_default_back() {
+    let mut session = session(
+        "frame parcel ; slots sizes ; default tags is [fragile] and default courier is bob .
+         instance lost is a parcel ; tags is nothing and courier is nobody .",
+    );
+    let parcel: Parcel = session.read(&"lost".into()).unwrap();
+    assert_eq!(parcel, Parcel { tags: Some(Vec::new()), ..Parcel::default() });
+    session.update(&"lost".into(), &parcel).unwrap();
+    assert_eq!(session.query("P is a parcel whose tags is nothing and P's courier is nobody").unwrap().rows.len(), 1);
+}
+
 #[test]
 fn an_update_wakes_only_the_rules_that_read_what_changed() {
     let mut session = session(&format!("{SHOP} rule dear if L is a line whose price > 1 then echo(L's price) ."));
