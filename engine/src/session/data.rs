@@ -1,5 +1,6 @@
 //! Reading and changing the blackboard from Rust.
 
+use smallvec::SmallVec;
 use stagecue_dsl::ir::{GLOBAL, Name, Signature};
 
 use crate::board::{Column, Domain, FactId, Word, Words};
@@ -159,17 +160,21 @@ impl Session {
     pub fn slots(&mut self, owner: &Value) -> Result<Vec<SlotView>, Error> {
         self.enter(None, |this, code| {
             let Some(index) = this.board.heap.import(owner)?.as_object() else { return Ok(Vec::new()) };
-            let mut views = Vec::new();
-            for (slot, stored) in this.board.objects.slots(index).collect::<Vec<_>>() {
-                let value = this.slot_value(code, Word::object(index), Column::anywhere(slot))?;
-                let (heap, frame) =
-                    (&this.board.heap, this.board.objects.get(index).layout().filter(|_| !stored.is_own));
-                let inherited_from = frame.and_then(|frame| this.giver(frame, slot)).map(|name| heap.spelling(name));
-                views.extend(value.is_known().then(|| SlotView {
-                    name: heap.spelling(slot),
-                    value: heap.export(value),
-                    inherited_from,
-                }));
+            let frame = this.board.objects.get(index).layout();
+            // Listed first, since a formula needs the whole session.
+            let slots: SmallVec<[_; 16]> = this.board.objects.slots(index).collect();
+            let mut views = Vec::with_capacity(slots.len());
+            for (slot, stored) in slots {
+                let value = match stored.value.as_formula() {
+                    Some(_) => this.slot_value(code, Word::object(index), Column::anywhere(slot))?,
+                    None => stored.value,
+                };
+                if value.is_known() {
+                    let heap = &this.board.heap;
+                    let giver = frame.filter(|_| !stored.is_own).and_then(|frame| this.giver(frame, slot));
+                    let inherited_from = giver.map(|name| heap.spelling(name));
+                    views.push(SlotView { name: heap.spelling(slot), value: heap.export(value), inherited_from });
+                }
             }
             Ok(views)
         })

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use serde::Serializer;
-use stagecue_engine::{Error, Session, Value, ir};
+use stagecue_engine::{Session, Value, ir};
 
 use super::columns::{FRAME_COLUMN, NAME_COLUMN, slots_of};
 use super::{cell, json};
@@ -88,25 +88,18 @@ fn frames(session: &Session) -> &ir::Table<ir::Name, ir::Frame> {
 
 /// A row may be shorter than the header.
 struct Sheet {
-    columns: IndexSet<ir::Name>,
+    columns: Vec<ir::Name>,
     rows: Vec<Vec<Value>>,
 }
 
 impl Sheet {
     fn of_frame(session: &mut Session, frame: &str) -> Result<Self> {
         let instances = session.instances(frame);
-        let mentioned = mentioned_instances(session)?;
-        let has_names = instances.iter().any(|instance| instance.as_name().is_some() || mentioned.contains(instance));
-        let has_subframes = instances.iter().any(|instance| session.frame_of(instance).as_deref() != Some(frame));
-        let identity = [(NAME_COLUMN, has_names), (FRAME_COLUMN, has_subframes)];
-        let identity = identity.into_iter().filter_map(|(column, is_needed)| is_needed.then_some(column));
-        let mut columns: IndexSet<_> = identity.chain(slots_of(frame, frames(session))).map(ir::Name::from).collect();
+        let mut columns: IndexSet<_> = slots_of(frame, frames(session)).map(ir::Name::from).collect();
         let mut rows = Vec::with_capacity(instances.len());
-        for instance in instances {
+        for instance in &instances {
             let mut row = Vec::with_capacity(columns.len());
-            row.extend(has_names.then(|| instance.clone()));
-            row.extend(session.frame_of(&instance).filter(|_| has_subframes).map(Value::Name));
-            for slot in session.slots(&instance)? {
+            for slot in session.slots(instance)? {
                 // A slot mostly follows the one before it.
                 let is_next = columns.get_index(row.len()) == Some(&slot.name);
                 let column = if is_next { row.len() } else { columns.insert_full(slot.name).0 };
@@ -115,12 +108,41 @@ impl Sheet {
             }
             rows.push(row);
         }
+        let mut sheet = Self { columns: columns.into_iter().collect(), rows };
+        let own_frames: Vec<_> = instances.iter().filter_map(|instance| session.frame_of(instance)).collect();
+        let has_names = instances.iter().any(|instance| instance.as_name().is_some()) || {
+            let mentioned = sheet.mentioned_instances(session, &own_frames.iter().collect())?;
+            !mentioned.is_empty() && instances.iter().any(|instance| mentioned.contains(instance))
+        };
         // A row with nothing in it would be passed over when loaded.
-        if rows.iter().any(|row| row.iter().all(|value| matches!(value, Value::Unknown))) {
-            columns.shift_insert(0, FRAME_COLUMN.into());
-            rows.iter_mut().for_each(|row| row.insert(0, frame.into()));
+        let has_blank_row = !has_names && sheet.rows.iter().any(Vec::is_empty);
+        if has_blank_row || own_frames.iter().any(|own| &**own != frame) {
+            sheet.prepend(FRAME_COLUMN, own_frames.into_iter().map(Value::Name));
         }
-        Ok(Self { columns, rows })
+        if has_names {
+            sheet.prepend(NAME_COLUMN, instances);
+        }
+        Ok(sheet)
+    }
+
+    fn prepend(&mut self, column: &str, values: impl IntoIterator<Item = Value>) {
+        self.columns.insert(0, column.into());
+        self.rows.iter_mut().zip(values).for_each(|(row, value)| row.insert(0, value));
+    }
+
+    /// The instances without a name that a slot or a fact refers to. Their rows need one for the reference to load back.
+    /// The instances of `own_frames` are the sheet's, and are not read again.
+    fn mentioned_instances(&self, session: &mut Session, own_frames: &HashSet<&ir::Name>) -> Result<HashSet<Value>> {
+        let mut found = HashSet::new();
+        self.rows.iter().flatten().for_each(|value| collect_instances(value, &mut found));
+        let others: Vec<_> = frames(session).keys().filter(|frame| !own_frames.contains(frame)).cloned().collect();
+        for instance in others.iter().flat_map(|frame| own_instances(session, frame)).collect::<Vec<_>>() {
+            session.slots(&instance)?.iter().for_each(|slot| collect_instances(&slot.value, &mut found));
+        }
+        for (name, arity) in session.predicates() {
+            session.facts(&name, arity).iter().flatten().for_each(|value| collect_instances(value, &mut found));
+        }
+        Ok(found)
     }
 
     fn of_fact(session: &Session, name: &str) -> Result<Self> {
@@ -157,39 +179,23 @@ impl Sheet {
     }
 }
 
-/// The instances without a name that a slot or a fact refers to. Their rows need one for the reference to load back.
-fn mentioned_instances(session: &mut Session) -> std::result::Result<HashSet<Value>, Error> {
-    fn collect(value: Value, found: &mut HashSet<Value>) {
-        match value {
-            Value::Instance { .. } => drop(found.insert(value)),
-            Value::List(items) | Value::Term(_, items) => items.into_iter().for_each(|item| collect(item, found)),
-            _ => {}
-        }
+fn collect_instances(value: &Value, found: &mut HashSet<Value>) {
+    match value {
+        Value::Instance { .. } => drop(found.insert(value.clone())),
+        Value::List(items) | Value::Term(_, items) => items.iter().for_each(|item| collect_instances(item, found)),
+        _ => {}
     }
-    let mut found = HashSet::new();
-    for (_, instances) in instances_by_frame(session) {
-        for instance in instances {
-            session.slots(&instance)?.into_iter().for_each(|slot| collect(slot.value, &mut found));
-        }
-    }
-    for (name, arity) in session.predicates() {
-        session.facts(&name, arity).into_iter().flatten().for_each(|value| collect(value, &mut found));
-    }
-    Ok(found)
 }
 
-/// Each instance once, under its own frame.
-fn instances_by_frame(session: &Session) -> IndexMap<ir::Name, Vec<Value>> {
-    let own = |frame: &ir::Name| {
-        let mut instances = session.instances(frame);
-        instances.retain(|instance| session.frame_of(instance).as_ref() == Some(frame));
-        (frame.clone(), instances)
-    };
-    frames(session).keys().map(own).filter(|(_, instances)| !instances.is_empty()).collect()
+/// A frame's instances, without those of the frames below it.
+fn own_instances(session: &Session, frame: &ir::Name) -> Vec<Value> {
+    let mut instances = session.instances(frame);
+    instances.retain(|instance| session.frame_of(instance).as_ref() == Some(frame));
+    instances
 }
 
 fn write_blackboard(session: &mut Session, out: &mut dyn Write) -> io::Result<()> {
-    let by_frame = instances_by_frame(session);
+    let by_frame: Vec<_> = frames(session).keys().map(|frame| (frame.clone(), own_instances(session, frame))).collect();
     let mut slots = |owner: &Value| {
         let slots = session.slots(owner).map_err(io::Error::other)?;
         record(slots.iter().map(|slot| &slot.name), slots.iter().map(|slot| &slot.value))

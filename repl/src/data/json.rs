@@ -207,7 +207,8 @@ pub fn encode(value: &Value) -> Json {
         Value::Unknown => Json::Null,
         Value::Int(number) => (*number).into(),
         Value::Float(number) => (*number).into(),
-        Value::Name(_) | Value::Instance { .. } => value.to_string().into(),
+        Value::Name(name) => (**name).into(),
+        Value::Instance { .. } => value.to_string().into(),
         Value::List(items) => items.iter().map(encode).collect(),
         Value::Term(name, items) => json!({ "term": name, "arguments": items.iter().map(encode).collect::<Json>() }),
     }
