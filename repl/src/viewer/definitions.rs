@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use line_index::LineIndex;
 use serde::Serialize;
 use stagecue_engine::Span;
 use stagecue_engine::ir::{Name, Program};
@@ -25,8 +26,10 @@ impl<'a> Definitions<'a> {
     pub fn behind(story: &'a Story, program: &'a Program) -> Self {
         let rules: BTreeSet<&Name> = story.firings().map(|firing| &firing.rule).collect();
         let kinds: BTreeSet<&Name> = story.levels.iter().map(|level| &level.kind).collect();
-        let rule = |name: &'a Name| Some((&**name, Definition::at(program, program.rules.get(name)?.span)?));
-        let kind = |name: &'a Name| Some((&**name, Definition::at(program, span_of_kind(program, name)?)?));
+        let lines: Vec<_> = program.sources.iter().map(|source| LineIndex::new(&source.text)).collect();
+        let at = |span| Definition::at(program, &lines, span);
+        let rule = |name: &'a Name| Some((&**name, at(program.rules.get(name)?.span)?));
+        let kind = |name: &'a Name| Some((&**name, at(span_of_kind(program, name)?)?));
         Self {
             rules: rules.into_iter().filter_map(rule).collect(),
             kinds: kinds.into_iter().filter_map(kind).collect(),
@@ -41,10 +44,11 @@ fn span_of_kind(program: &Program, kind: &Name) -> Option<Span> {
 }
 
 impl<'a> Definition<'a> {
-    fn at(program: &'a Program, span: Span) -> Option<Self> {
+    fn at(program: &'a Program, lines: &[LineIndex], span: Span) -> Option<Self> {
         let source = program.sources.get(span.file as usize)?;
         let text = source.text.get(span.start as usize..span.end as usize)?;
-        Some(Self { text, place: format!("{}:{}", file_name(&source.name), source.line_and_column(span.start).0) })
+        let line = lines[span.file as usize].try_line_col(span.start.into())?.line + 1;
+        Some(Self { text, place: format!("{}:{line}", file_name(&source.name)) })
     }
 }
 
