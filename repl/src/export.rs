@@ -13,7 +13,7 @@ use stagecue_rules::Stage;
 use crate::colours::Painter;
 use crate::console::counted;
 use crate::failure::{Failure, Result};
-use crate::files;
+use crate::files::{self, Batch};
 use crate::viewer::Page;
 
 /// The most that a recording may take in memory.
@@ -21,7 +21,7 @@ const LARGEST_RECORDING: u64 = 2 << 30;
 const MOST_BVH_FILES: usize = 1000;
 
 /// A file to export to.
-pub struct Target {
+struct Target {
     path: PathBuf,
     kind: Kind,
 }
@@ -34,10 +34,10 @@ enum Kind {
 
 /// How much a recording holds, or will.
 #[derive(Clone, Copy)]
-pub struct Extent {
-    pub agents: usize,
-    pub props: usize,
-    pub frames: u64,
+struct Extent {
+    agents: usize,
+    props: usize,
+    frames: u64,
 }
 
 impl Target {
@@ -52,7 +52,7 @@ impl Target {
     }
 
     /// Refuses an export that the programs which read its format would choke on.
-    pub fn check_size(&self, Extent { agents, props, frames }: Extent) -> Result {
+    fn check_size(&self, Extent { agents, props, frames }: Extent) -> Result {
         let (size, limit) = match self.kind {
             Kind::Html(_) => (Page::estimate(agents, props, frames), Page::LARGEST),
             Kind::Glb => (Format::Glb.estimate(agents, props, frames), 512 << 20),
@@ -78,22 +78,22 @@ impl Target {
         )))
     }
 
-    pub fn write(&self, recording: &Recording) -> Result {
+    fn write(&self, recording: &Recording, batch: &mut Batch) -> Result {
         match &self.kind {
             Kind::Html(page) => {
                 let title = self.path.file_stem().unwrap_or_default().to_string_lossy();
-                files::write(&self.path, |out| page.write(&title, recording, out))
+                batch.write(&self.path, |out| page.write(&title, recording, out))
             }
             Kind::Glb => {
                 let bytes = recording.glb().map_err(Failure::run)?;
-                files::write(&self.path, |out| out.write_all(&bytes))
+                batch.write(&self.path, |out| out.write_all(&bytes))
             }
-            Kind::Bvh => self.write_bvh(recording),
+            Kind::Bvh => self.write_bvh(recording, batch),
         }
     }
 
     /// `scene.john.bvh` for `scene.bvh`. An agent's name is the program's text, and must not steer the path.
-    fn write_bvh(&self, recording: &Recording) -> Result {
+    fn write_bvh(&self, recording: &Recording, batch: &mut Batch) -> Result {
         if recording.agents().is_empty() {
             return Err(Failure::run(format_args!("there is no agent to write to `{}`", self.path.display())));
         }
@@ -106,10 +106,10 @@ impl Target {
             self.path.with_extension(name + ".bvh")
         };
         let paths: Vec<_> = recording.agents().iter().map(path_of).collect();
-        // One file that cannot be written must not leave the set part new and part old.
+        // These paths were not known when the others were checked.
         paths.iter().try_for_each(|path| files::check_writable(path))?;
         let mut tracks = paths.iter().zip(recording.agents());
-        tracks.try_for_each(|(path, track)| files::write(path, |out| write!(out, "{}", recording.bvh(track))))
+        tracks.try_for_each(|(path, track)| batch.write(path, |out| write!(out, "{}", recording.bvh(track))))
     }
 }
 
@@ -192,7 +192,9 @@ impl Export {
                 known,
             ));
         }
-        self.targets.iter().try_for_each(|target| target.write(&recording))
+        let mut batch = Batch::default();
+        self.targets.iter().try_for_each(|target| target.write(&recording, &mut batch))?;
+        batch.commit()
     }
 
     fn recording(&self) -> MutexGuard<'_, Recording> {

@@ -8,7 +8,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 use indexmap::IndexMap;
 use stagecue_engine::Source;
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::console::Console;
@@ -104,12 +104,38 @@ fn decode(name: &str, bytes: &[u8]) -> io::Result<Source> {
 
 /// Writes a file whole or not at all: a reader sees the old content until the new is complete.
 pub fn write(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
-    let written = || {
-        let mut draft = Draft::new(path)?;
-        content(draft.writer())?;
-        draft.commit()
-    };
-    written().map_err(|error| Failure::run(cannot_write(path, &error)))
+    let mut batch = Batch::default();
+    batch.write(path, content)?;
+    batch.commit()
+}
+
+/// Files that belong together. None takes its place until all are complete, and if the batch is dropped none does.
+#[derive(Default)]
+pub struct Batch(Vec<(PathBuf, Replacement)>);
+
+impl Batch {
+    pub fn write(&mut self, path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
+        let written = || {
+            let mut draft = Draft::new(path)?;
+            content(draft.writer())?;
+            draft.finish()
+        };
+        let replacement = written().map_err(|error| Failure::run(cannot_write(path, &error)))?;
+        self.0.extend(replacement.map(|replacement| (path.into(), replacement)));
+        Ok(())
+    }
+
+    pub fn commit(self) -> Result {
+        self.0.into_iter().try_for_each(|(path, Replacement { draft, target })| {
+            draft.persist(target).map_err(|refusal| Failure::run(cannot_write(&path, &refusal.error)))
+        })
+    }
+}
+
+/// A complete draft. It is closed, since a batch may have more files than a process can keep open.
+struct Replacement {
+    draft: TempPath,
+    target: PathBuf,
 }
 
 /// Refuses, before any long work, a path that could not be written.
@@ -129,7 +155,7 @@ pub fn stream(path: &Path) -> io::Result<Box<dyn Write + Send>> {
     Ok(if is_standard_stream(path) { Box::new(Console) } else { Box::new(BufWriter::new(File::create(path)?)) })
 }
 
-/// New content for a path, which takes the old content's place when committed.
+/// New content for a path, while it is being written.
 enum Draft {
     Beside(BufWriter<NamedTempFile>, PathBuf),
     /// A pipe or a device cannot be replaced.
@@ -154,14 +180,13 @@ impl Draft {
         Ok(Self::Beside(BufWriter::new(file), target))
     }
 
-    fn commit(self) -> io::Result<()> {
+    fn finish(self) -> io::Result<Option<Replacement>> {
         match self {
-            Self::Direct(mut writer) => writer.flush(),
+            Self::Direct(mut writer) => writer.flush().map(|()| None),
             Self::Beside(writer, target) => {
                 let file = writer.into_inner()?;
                 file.as_file().sync_data()?;
-                file.persist(target)?;
-                Ok(())
+                Ok(Some(Replacement { draft: file.into_temp_path(), target }))
             }
         }
     }

@@ -72,6 +72,17 @@ fn no_bvh_file_of_a_set_is_replaced_if_another_cannot_be() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_disk_that_fills_midway_leaves_every_export_as_it_was() {
+    let folder = Folder::with("use bar_room . instance ann is a customer . instance bob is a customer .");
+    folder.write("scene.glb", "old").write("scene.ann.bvh", "old");
+    std::os::unix::fs::symlink("/dev/full", folder.path("scene.bob.bvh")).unwrap();
+    folder.run("run main.ksl --frames 5 --out scene.glb --out scene.bvh").ends(1, &["cannot write `scene.bob.bvh`"]);
+    assert_eq!([folder.read("scene.glb"), folder.read("scene.ann.bvh")], ["old", "old"]);
+    assert_eq!(folder.names(), ["main.ksl", "scene.ann.bvh", "scene.bob.bvh", "scene.glb"]);
+}
+
+#[test]
 fn an_export_too_large_to_use_is_refused_long_before_the_end() {
     let folder = example("drink");
     folder.run("run main.ksl --frames 1000000000 --out scene.glb").ends(2, &["GiB", "512", "--out-frames"]);
