@@ -14,4 +14,5 @@ mod repl;
 mod repl_history;
 mod run;
 mod stage;
+mod terminal;
 mod testing;
