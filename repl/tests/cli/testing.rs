@@ -124,3 +124,19 @@ fn a_test_that_loops_fails_before_its_trace_fills_the_memory() {
     let folder = Folder::with(&format!("test endless ; do while 1 = 1 do echo('{}') end while .", "x".repeat(500)));
     folder.run("test").ends(1, &["the trace passed 64 MiB"]);
 }
+
+#[test]
+fn a_pending_snapshot_is_left_unless_ci_says_so() {
+    for (ci, is_left) in [("true", false), ("false", true), ("0", true), ("", true)] {
+        let folder = Folder::with("test one ; do echo(1) .");
+        Outcome::of(stagecue(&folder.path(""), "test").env("CI", ci), "").ends(1, &["has no"]);
+        assert_eq!(folder.path("snapshots/main__one.snap.new").exists(), is_left, "CI={ci}");
+    }
+}
+
+#[test]
+fn spaces_after_a_snapshots_dashes_do_not_count() {
+    let folder = Folder::with("test one ; do echo(1) .");
+    folder.write("snapshots/main__one.snap", "--- \r\nsource: main.ksl\r\n--- \r\n> 1\r\n");
+    folder.run("test").ends(0, &["1 passed"]);
+}

@@ -42,7 +42,7 @@ impl Snapshot {
         // The pending file is a courtesy, and the verdict stands even in a folder that cannot be written.
         match verdict {
             Verdict::Same | Verdict::Updated => drop(fs::remove_file(pending)),
-            _ if env::var_os("CI").is_none() => drop(self.write(&pending, &new)),
+            _ if !is_ci() => drop(self.write(&pending, &new)),
             _ => {}
         }
         Ok(verdict)
@@ -52,9 +52,9 @@ impl Snapshot {
         if !self.path.exists() {
             return Ok(None);
         }
-        let text = files::read(&self.path)?.text.replace("\r\n", "\n") + "\n";
+        let text = normalised(&files::read(&self.path)?.text);
         let body = text.strip_prefix("---").and_then(|rest| rest.split_once("\n---\n")).map(|(_, body)| body);
-        Ok(Some(normalised(body.unwrap_or(&text))))
+        Ok(Some(body.unwrap_or(&text).into()))
     }
 
     fn write(&self, path: &Path, trace: &str) -> Result {
@@ -73,6 +73,11 @@ pub fn all_of(file: &Path) -> Vec<PathBuf> {
         names.filter(|name| is_ours(&name.to_string_lossy())).map(|name| folder.join(name)).collect();
     paths.sort();
     paths
+}
+
+/// As `insta` reads the variable.
+fn is_ci() -> bool {
+    env::var_os("CI").is_some_and(|value| !["", "0", "false"].iter().any(|no| value == *no))
 }
 
 fn folder(file: &Path) -> PathBuf {
