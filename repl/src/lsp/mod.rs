@@ -1,5 +1,6 @@
 //! `stagecue lsp`: the language server. It translates between the protocol and [`stagecue_dsl::analysis`].
 
+mod client;
 mod places;
 mod requests;
 mod vocabulary;
@@ -11,18 +12,19 @@ use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Result};
+use client::Client;
 use workspace::Workspace;
 
 const PAUSE: Duration = Duration::from_millis(30);
 
 pub fn serve() -> Result {
     let (connection, threads) = Connection::stdio();
-    let (id, _) = connection.initialize_start().map_err(Failure::run)?;
+    let (id, params) = connection.initialize_start().map_err(Failure::run)?;
     let about = json!({ "name": "stagecue", "version": env!("CARGO_PKG_VERSION") });
     connection
         .initialize_finish(id, json!({ "capabilities": capabilities(), "serverInfo": about }))
         .map_err(Failure::run)?;
-    let was_shut_down = Server { connection, workspace: Workspace::new()? }.run()?;
+    let was_shut_down = Server { connection, workspace: Workspace::new(Client::of(&params["capabilities"]))? }.run()?;
     threads.join().map_err(Failure::run)?;
     if was_shut_down { Ok(()) } else { Err(Failure::run("the editor left without shutting the server down")) }
 }
@@ -51,8 +53,9 @@ impl Server {
     fn run(mut self) -> Result<bool> {
         while let Some(message) = self.next()? {
             match message {
-                Message::Request(request) if self.connection.handle_shutdown(&request).map_err(Failure::run)? => {
-                    return Ok(true);
+                Message::Request(request) if request.method == "shutdown" => {
+                    self.send(Response::new_ok(request.id, ()))?;
+                    return self.await_exit().map(|()| true);
                 }
                 Message::Request(request) => self.answer(request)?,
                 Message::Notification(notification) if notification.method == "exit" => break,
@@ -61,6 +64,24 @@ impl Server {
             }
         }
         Ok(false)
+    }
+
+    /// `Connection::handle_shutdown` would take any message but `exit` for a failure, and leave a request unanswered.
+    fn await_exit(&self) -> Result {
+        for message in &self.connection.receiver {
+            match message {
+                Message::Request(Request { id, .. }) => {
+                    self.send(Response::new_err(
+                        id,
+                        ErrorCode::InvalidRequest as i32,
+                        "the server is shut down".into(),
+                    ))?;
+                }
+                Message::Notification(notification) if notification.method == "exit" => break,
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// The next message. Diagnostics wait for a pause, so that a burst of keystrokes is analysed once.

@@ -12,9 +12,12 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'
 
 /// The path of a `file:` URI. Any other, such as that of an unsaved buffer, stands for itself.
 pub fn path_of(uri: &str) -> PathBuf {
-    let Some(path) = uri.strip_prefix("file://") else { return uri.into() };
+    let Some(path) = uri.strip_prefix("file:") else { return uri.into() };
+    // `file:/a`, `file:///a` and `file://localhost/a` are one file.
+    let local = ["//localhost", "//"].iter().find_map(|host| path.strip_prefix(host).filter(|it| it.starts_with('/')));
+    let path = local.unwrap_or(path);
     let path = percent_decode_str(path).decode_utf8_lossy();
-    if cfg!(windows) { path.trim_start_matches('/').into() } else { path.as_ref().into() }
+    if cfg!(windows) && !path.starts_with("//") { path.trim_start_matches('/').into() } else { path.as_ref().into() }
 }
 
 pub fn uri_of(path: &Path) -> String {
@@ -41,7 +44,15 @@ pub struct Lines {
 
 impl Lines {
     pub fn new(text: &Arc<str>) -> Self {
-        Self { text: text.clone(), index: LineIndex::new(text) }
+        // To the protocol a lone carriage return ends a line, and to the index it does not.
+        let pieces = text.split("\r\n").map(|piece| piece.replace('\r', "\n"));
+        let text = if text.contains('\r') { pieces.collect::<Vec<_>>().join("\r\n").into() } else { text.clone() };
+        Self { index: LineIndex::new(&text), text }
+    }
+
+    /// With a line feed at the end of every line, and each offset where it was.
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
     pub fn position(&self, offset: u32) -> Position {

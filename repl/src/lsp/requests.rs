@@ -47,9 +47,13 @@ fn references(view: &View<'_>, params: &Value) -> Option<Value> {
 
 fn hover(view: &View<'_>, params: &Value) -> Option<Value> {
     let (span, text) = view.program.analysis.describe(view.file, view.offset(params)?)?;
-    // Longer than any run of backticks in the text, so that none of it is read as Markdown.
-    let fence = "`".repeat(text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
-    let contents = json!({ "kind": "markdown", "value": format!("{fence}ksl\n{}\n{fence}", text.trim_end()) });
+    let contents = if view.workspace.client.reads_markdown {
+        // Longer than any run of backticks in the text, so that none of it is read as Markdown.
+        let fence = "`".repeat(text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+        json!({ "kind": "markdown", "value": format!("{fence}ksl\n{}\n{fence}", text.trim_end()) })
+    } else {
+        json!({ "kind": "plaintext", "value": text.trim_end() })
+    };
     Some(json!({ "contents": contents, "range": view.program.range(span) }))
 }
 
@@ -64,18 +68,40 @@ fn completion(view: &View<'_>, params: &Value) -> Option<Value> {
 }
 
 fn outline(view: &View<'_>, _: &Value) -> Option<Value> {
-    Some(symbols(view.program, &view.program.analysis.outline(view.file)))
+    let items = view.program.analysis.outline(view.file);
+    Some(match view.workspace.client.nests_symbols {
+        true => nested_symbols(view.program, &items),
+        false => flat_symbols(view.program, &items, "").into(),
+    })
 }
 
-fn symbols(program: &Program, items: &[Item]) -> Value {
+/// The protocol forbids a blank name.
+fn symbol_name(item: &Item) -> &str {
+    if item.name.trim().is_empty() { "''" } else { &item.name }
+}
+
+fn flat_symbols(program: &Program, items: &[Item], container: &str) -> Vec<Value> {
+    let with_children = |item: &Item| {
+        let symbol = json!({
+            "name": symbol_name(item),
+            "kind": kinds(item.class).symbol,
+            "location": program.location(item.span),
+            "containerName": container,
+        });
+        std::iter::once(symbol).chain(flat_symbols(program, &item.children, symbol_name(item)))
+    };
+    items.iter().flat_map(with_children).collect()
+}
+
+fn nested_symbols(program: &Program, items: &[Item]) -> Value {
     let symbol = |item: &Item| {
         json!({
-            "name": if item.name.trim().is_empty() { "''" } else { &item.name },
+            "name": symbol_name(item),
             "detail": item.keyword,
             "kind": kinds(item.class).symbol,
             "range": program.range(item.span),
             "selectionRange": program.range(item.name_span),
-            "children": symbols(program, &item.children),
+            "children": nested_symbols(program, &item.children),
         })
     };
     items.iter().map(symbol).collect()
@@ -83,7 +109,8 @@ fn symbols(program: &Program, items: &[Item]) -> Value {
 
 /// Each token is five numbers, placed relative to the one before. One that spans lines is sent line by line.
 fn colours(view: &View<'_>, _: &Value) -> Option<Value> {
-    let (lines, text) = (view.program.lines(view.file), &view.source().text);
+    let lines = view.program.lines(view.file);
+    let text = lines.text();
     let (mut data, mut previous) = (Vec::new(), (0, 0));
     for (span, class) in view.program.analysis.highlights(view.file) {
         let Position { line: first_line, character: first_column } = lines.position(span.start);

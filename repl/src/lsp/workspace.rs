@@ -10,6 +10,7 @@ use stagecue_dsl::analysis::Analysis;
 use stagecue_dsl::{Diagnostic, Environment, Formatter, Label, Severity, Source, Span};
 use tempfile::TempDir;
 
+use super::client::Client;
 use super::places::{Lines, Range, path_of, uri_of};
 use crate::failure::{Failure, Result};
 use crate::{files, project};
@@ -39,6 +40,7 @@ pub struct View<'a> {
 }
 
 pub struct Workspace {
+    pub client: Client,
     environment: Environment,
     /// Read-only copies of the built-in libraries, for an editor to jump into.
     library_folder: TempDir,
@@ -50,13 +52,20 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn new() -> Result<Self> {
+    pub fn new(client: Client) -> Result<Self> {
         let environment = project::builder(Vec::new()).environment().clone();
         let library_folder = TempDir::with_prefix("stagecue-library-").map_err(Failure::run)?;
         for source in environment.libraries.iter().flat_map(|(_, sources)| sources) {
             write_read_only(&copy_of(source, library_folder.path()), &source.text).map_err(Failure::run)?;
         }
-        Ok(Self { environment, library_folder, documents: BTreeMap::new(), programs: None, marked: BTreeSet::new() })
+        Ok(Self {
+            client,
+            environment,
+            library_folder,
+            documents: BTreeMap::new(),
+            programs: None,
+            marked: BTreeSet::new(),
+        })
     }
 
     pub fn set(&mut self, uri: &str, text: &str) {

@@ -28,6 +28,10 @@ struct Editor {
 
 impl Editor {
     fn start() -> Self {
+        Self::offering(json!({ "documentSymbol": { "hierarchicalDocumentSymbolSupport": true } }))
+    }
+
+    fn offering(abilities: Value) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_stagecue"));
         let mut server = command.arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (input, output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));
@@ -35,7 +39,7 @@ impl Editor {
         let mut editor =
             Self { server, input, output, folder: TempDir::new().unwrap(), texts, diagnostics, capabilities };
         editor.capabilities =
-            editor.request("initialize", json!({ "capabilities": {} }))["result"]["capabilities"].take();
+            editor.request("initialize", json!({ "capabilities": { "textDocument": abilities } }))["result"]["capabilities"].take();
         editor.notify("initialized", json!({}));
         editor
     }
@@ -230,4 +234,45 @@ fn odd_requests_get_an_answer_and_the_server_lives_on() {
     let far = json!({ "textDocument": { "uri": editor.uri("a.ksl") }, "position": { "line": 99, "character": 4_000_000_000_u32 } });
     assert_eq!(editor.request("textDocument/hover", far)["result"], Value::Null);
     assert_eq!(editor.diagnostics("a.ksl"), json!([]));
+}
+
+#[test]
+fn a_plain_editor_gets_only_what_it_understands() {
+    let mut editor = Editor::offering(json!({ "hover": { "contentFormat": ["plaintext"] } }));
+    editor.open("a.ksl", &format!("{BAR}instance tall is a glass . full(tall) . do echo()"));
+    let hover = json!({ "kind": "plaintext", "value": "frame glass\n  default volume is 3  % from vessel" });
+    assert_eq!(editor.ask_after("hover", "G's vol")["contents"], hover);
+    let outline = editor.ask("documentSymbol");
+    assert_eq!(field(&outline, "name")[..4], ["vessel", "volume", "glass", "owner"]);
+    assert!(outline[3]["containerName"] == "glass" && outline[3]["location"]["uri"] == editor.uri("a.ksl"));
+    for items in [outline, editor.ask_after("completion", "echo(")] {
+        assert!(items.as_array().unwrap().iter().filter_map(|item| item["kind"].as_u64()).max().unwrap() <= 18);
+    }
+}
+
+#[test]
+fn a_lone_carriage_return_ends_a_line() {
+    let mut editor = Editor::with("/* a\rb */\r\ndo nl .\rdo echo(Oops) .");
+    assert_eq!(starts(&editor.diagnostics("a.ksl")), [(3, 8)]);
+    let data: Vec<usize> = serde_json::from_value(editor.ask("semanticTokens/full")["data"].take()).unwrap();
+    assert_eq!([&data[..3], &data[5..8]], [[0, 0, 4], [1, 0, 4]]);
+}
+
+#[test]
+fn a_file_is_found_by_each_form_of_its_uri() {
+    for start in ["file:", "file://localhost"] {
+        let mut editor = Editor::start();
+        std::fs::write(editor.folder.path().join("b.ksl"), "frame cup .").unwrap();
+        let uri = editor.uri("a.ksl").replace("file://", start);
+        editor.notify("textDocument/didOpen", json!({ "textDocument": { "uri": uri, "text": "use 'b.ksl' ." } }));
+        assert_eq!(editor.receive()["params"], json!({ "uri": uri, "diagnostics": [] }));
+    }
+}
+
+#[test]
+fn a_request_after_shutdown_is_refused_and_the_exit_is_clean() {
+    let mut editor = Editor::with(BAR);
+    editor.request("shutdown", Value::Null);
+    editor.notify("$/cancelRequest", json!({ "id": 1 }));
+    assert_eq!(editor.request("textDocument/hover", json!({}))["error"]["code"], -32600);
 }
