@@ -45,6 +45,11 @@ impl Recording {
     }
 }
 
+/// A material's factors are linear. A plain power of 2.2 would not undo the sRGB curve that a viewer then applies.
+fn linear(srgb: f32) -> f32 {
+    if srgb <= 0.04045 { srgb / 12.92 } else { ((srgb + 0.055) / 1.055).powf(2.4) }
+}
+
 struct Scene {
     gltf: Gltf,
     materials: BTreeMap<[u8; 4], usize>,
@@ -92,8 +97,8 @@ impl Scene {
     fn material(&mut self, paint: Paint, colour: [u8; 4]) -> usize {
         *self.materials.entry(colour).or_insert_with(|| {
             let [red, green, blue, opacity] = colour.map(|channel| f32::from(channel) / 255.0);
-            let linear = [red.powf(2.2), green.powf(2.2), blue.powf(2.2), opacity];
-            let surface = json!({"baseColorFactor": linear, "metallicFactor": 0, "roughnessFactor": 0.8});
+            let factor = [linear(red), linear(green), linear(blue), opacity];
+            let surface = json!({"baseColorFactor": factor, "metallicFactor": 0, "roughnessFactor": 0.8});
             let mode = if opacity < 1.0 { "BLEND" } else { "OPAQUE" };
             self.gltf.add("materials", json!({"name": paint, "pbrMetallicRoughness": surface, "alphaMode": mode}))
         })

@@ -189,3 +189,15 @@ fn every_triangle_faces_outwards() {
         }
     }
 }
+
+#[test]
+fn a_glb_has_its_colours_in_linear_light() {
+    let (mut world, mut recording) = (World::new(), Recording::new());
+    world.add_furniture("wall", Kind::Wall { length: 1.0 }, Spot::default()).unwrap();
+    recording.capture(&world);
+    recording.set_colour("wall", [10, 128, 255]);
+    let glb = Glb::read(&recording.glb().unwrap());
+    let factor = glb.json["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"].as_array().unwrap();
+    let scaled: Vec<_> = factor.iter().map(|channel| (channel.as_f64().unwrap() * 1e5).round()).collect();
+    assert_eq!(scaled, [304.0, 21_586.0, 100_000.0, 100_000.0]);
+}
