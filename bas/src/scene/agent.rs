@@ -15,7 +15,7 @@ use crate::motion::step::Step;
 use crate::walk::Journey;
 use crate::walk::crowd::Claim;
 use crate::walk::footstep::Stride;
-use crate::{FurnitureId, Joint, Limbs, Pose, PropId, Side, Spot, Transform};
+use crate::{FurnitureId, Joint, Limbs, Pose, PropId, Side, Spot, StepId, Transform};
 
 /// Names an agent. It never comes to name another, even after the agent is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -109,6 +109,11 @@ impl Agent {
     /// The limbs that have a step in flight.
     pub fn busy(&self) -> Limbs {
         self.steps.iter().fold(Limbs::NONE, |limbs, step| limbs | step.limbs)
+    }
+
+    /// Its steps in flight.
+    pub fn steps(&self) -> impl Iterator<Item = StepId> {
+        self.steps.iter().map(|step| step.id)
     }
 
     pub(crate) fn hand(&self, side: Side) -> Transform {

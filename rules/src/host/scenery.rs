@@ -109,7 +109,11 @@ fn attach(stage: &mut Stage, values: &[Value]) -> Result<(), Error> {
 
 fn remove(stage: &mut Stage, thing: &Value) -> Result<(), Error> {
     match stage.cast.remove(thing) {
-        Some(Part::Agent(id)) => stage.world.remove_agent(id).map_err(invalid),
+        Some(Part::Agent(id)) => {
+            // These will never be reported as ended.
+            stage.world.agent(id).map_err(invalid)?.steps().for_each(|step| _ = stage.senders.swap_remove(&step));
+            stage.world.remove_agent(id).map_err(invalid)
+        }
         // A prop has already gone if its holder went first.
         Some(Part::Prop(id)) if stage.world.prop(id).is_ok() => stage.world.remove_prop(id).map_err(invalid),
         Some(Part::Furniture(_)) => {

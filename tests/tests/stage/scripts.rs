@@ -100,3 +100,10 @@ fn an_agent_that_is_destroyed_leaves_nothing_behind() {
     play.expect("not P is a process and not G is a glass and near_chair's occupant is nobody");
     assert_eq!(play.stage().world().agents().count(), 1);
 }
+
+#[test]
+fn an_agent_that_is_destroyed_in_a_step_leaves_no_motion_in_flight() {
+    let play = Play::new("use stage . instance ann is an agent . script(1, time(0), action(ann, nod, [])) .").to(1);
+    assert_eq!(play.stage().moving_tasks().count(), 1);
+    assert_eq!(play.run("destroy ann").to(2).stage().moving_tasks().count(), 0);
+}
