@@ -25,7 +25,9 @@ impl<'a> Scene<'a> {
         let clauses = program.relations.values().flat_map(|relation| &relation.clauses).map(|clause| &clause.body);
         let triggers = program.demons.iter().chain(&program.constraints).map(|trigger| &trigger.body);
         let launches = program.launches.iter().map(|launch| &launch.body);
+        let options = program.rulesets.values().flat_map(|it| [&it.initiate, &it.terminate, &it.on_misfire]).flatten();
         let bodies = clauses
+            .chain(options)
             .chain(triggers)
             .chain(launches)
             .chain(&program.data)

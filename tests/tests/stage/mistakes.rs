@@ -111,3 +111,12 @@ fn what_cannot_be_carried_out_fails_with_a_reason_and_the_scene_plays_on() {
         assert_eq!((play.noted(&format!("fails: {reason}")), play.starts("look_t")), (1, vec![1]), "{action}");
     }
 }
+
+#[test]
+fn an_agent_that_a_rulesets_option_creates_is_known() {
+    let scene = "rule idle if now < 0 then nl .
+        ruleset opening contains idle ; initiate by doing _ is a new agent called zoe .
+        script(1, time(1), action(zoe, nod, [])) .";
+    assert!(compile(&format!("{HEAD}{scene}")).is_ok());
+    assert!(compile(&format!("{HEAD}{}", scene.replace("called zoe", "called yan"))).is_err());
+}
