@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
-use crate::{AgentId, FurnitureId, Limb, PropId, Side, Spot};
+use crate::{AgentId, FurnitureId, Limb, Limbs, PropId, Side, Spot};
 
 /// One short step that cannot be interrupted. It starts from the present pose, and lasts as long as its distance and
 /// angle need. Angles are degrees.
@@ -57,6 +57,31 @@ pub enum Command {
     Gesture(Vec<Key>),
     /// **No limb.** Lets this many frames pass.
     Pause(u32),
+}
+
+impl Command {
+    /// The limbs that the sender must own. Some commands use another too, if it is owned.
+    pub fn limbs(&self) -> Limbs {
+        use Command::*;
+        match self {
+            Walk(_) | Halt | Sit(_) | Stand => Limbs::LEGS,
+            Swing(side)
+            | Reach(side, _)
+            | PickUp(side, _)
+            | Put(side, _)
+            | Attach(side, _)
+            | Detach(side)
+            | Hold(side)
+            | Rest(side)
+            | Drink(side)
+            | Cheer(side, _)
+            | Wave(side) => side.arm().into(),
+            Look(_) | TurnHead(_) => Limb::Head.into(),
+            Bend(_) | TwistTo(_) | LeanTo(..) => Limb::Torso.into(),
+            Gesture(keys) => Key::limbs(keys),
+            Pause(_) => Limbs::NONE,
+        }
+    }
 }
 
 /// Something to look at, face or reach for. One that moves is taken where it is when the command is sent.
@@ -137,6 +162,15 @@ pub struct Key {
     pub head: Option<Angles>,
     /// The least number of frames to take in getting there. It takes more if the limits on speed need more.
     pub frames: u32,
+}
+
+impl Key {
+    pub(crate) fn limbs(keys: &[Self]) -> Limbs {
+        let named = |key: &Self| {
+            Limbs::upper(key.torso.is_some(), key.head.is_some(), [key.left.is_some(), key.right.is_some()])
+        };
+        keys.iter().fold(Limbs::NONE, |limbs, key| limbs | named(key))
+    }
 }
 
 /// Names a step. Later steps have greater numbers.

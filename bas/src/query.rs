@@ -7,7 +7,6 @@ use crate::math::{OUT_OF_BOUNDS, flat, is_in_bounds, raise};
 use crate::motion::reach::bend_to_reach;
 use crate::scene::prop::{GLASS_GRIP, GLASS_RADIUS};
 use crate::walk::crowd::Claim;
-
 use crate::{AgentId, FurnitureId, Kind, Place, PropId, Refusal, Side, Spot, Target, World};
 
 /// Glasses are put this far apart, so that a hand fits between them, and this far in from an edge.
@@ -125,6 +124,11 @@ impl World {
     pub fn put_spot(&self, agent: AgentId, side: Side, place: Place) -> Result<Vec3, Refusal> {
         let agent = self.agent(agent)?;
         self.berths_for(&agent.posture_at(u64::MAX), side, place, agent.holding(side))?.next().ok_or(Refusal::NoRoom)
+    }
+
+    /// Whether a hand can set a glass down at its [`put_spot`](Self::put_spot).
+    pub fn reach_to_put(&self, agent: AgentId, side: Side, place: Place) -> Result<Reach, Refusal> {
+        self.reach(agent, side, Target::Point(self.put_spot(agent, side, place)? + Vec3::Y * GLASS_GRIP))
     }
 
     /// Free spots within reach, the handiest first.

@@ -230,12 +230,12 @@ impl Arm {
     /// Bows the path forward if it would pass so near to the shoulder that the arm would have to flip.
     pub fn clear_of_shoulder(mut self, space: &ArmSpace) -> Self {
         let (from, to) = (space.resolve(self.from).wrist, space.resolve(self.to).wrist);
-        let berth = from.length().min(to.length()).min(0.24) - 0.02;
+        let clearance = from.length().min(to.length()).min(0.24) - 0.02;
         for t in [0.5, 0.33, 0.67, 0.2, 0.8] {
             let share = 4.0 * t * (1.0 - t);
             let wrist = from.lerp(to, t) + self.arc * share;
-            if wrist.length() < berth {
-                self.arc.z += ((berth * berth - wrist.truncate().length_squared()).sqrt() - wrist.z) / share;
+            if wrist.length() < clearance {
+                self.arc.z += ((clearance * clearance - wrist.truncate().length_squared()).sqrt() - wrist.z) / share;
             }
         }
         self

@@ -69,15 +69,6 @@ impl Limb {
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|limb| limb.name() == name)
     }
-
-    /// The side of an arm or a leg.
-    pub fn side(self) -> Option<Side> {
-        match self {
-            Self::LeftArm | Self::LeftLeg => Some(Side::Left),
-            Self::RightArm | Self::RightLeg => Some(Side::Right),
-            Self::Torso | Self::Head => None,
-        }
-    }
 }
 
 impl fmt::Display for Limb {
@@ -106,6 +97,12 @@ impl Limbs {
     /// The limbs, in the order of [`Limb::ALL`].
     pub fn iter(self) -> impl Iterator<Item = Limb> {
         Limb::ALL.into_iter().filter(move |&limb| self.contains(limb))
+    }
+
+    /// The chosen parts of the upper body.
+    pub(crate) fn upper(torso: bool, head: bool, [left, right]: [bool; 2]) -> Self {
+        let parts = [(Limb::Torso, torso), (Limb::Head, head), (Limb::LeftArm, left), (Limb::RightArm, right)];
+        parts.into_iter().filter_map(|(limb, is_chosen)| is_chosen.then_some(limb)).collect()
     }
 
     pub(crate) fn overlaps(self, other: Self) -> bool {

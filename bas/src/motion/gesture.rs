@@ -9,7 +9,7 @@ use crate::body::arm::{ArmGoal, ArmPose, SPAN};
 use crate::body::posture::{HEAD_RANGE, HeadGoal, MAX_LEAN, MAX_LEAN_BACK, MAX_TWIST, NEAREST_SIGHT, Posture};
 use crate::body::skeleton::EYES;
 use crate::math::DEGREE;
-use crate::{Angles, Command, Hand, Key, Limb, Limbs, Refusal, Side};
+use crate::{Angles, Hand, Key, Limb, Limbs, Refusal, Side};
 
 const HOLDING: ArmGoal = ArmGoal::Fixed(ArmPose::HOLDING);
 
@@ -126,7 +126,7 @@ impl Planner<'_> {
     }
 
     pub(super) fn gesture(&self, keys: &[Key]) -> Planned {
-        let mut score = self.score(Command::Gesture(keys.to_vec()).limbs(), Limbs::NONE);
+        let mut score = self.score(Key::limbs(keys), Limbs::NONE);
         for key in keys {
             let arm = |side: Side| side.pick(key.left, key.right).map(|hand| self.arm_goal(side, hand)).transpose();
             let torso = key.torso.map(|angles| {

@@ -4,6 +4,7 @@ mod gesture;
 pub(crate) mod reach;
 mod rehearsal;
 mod score;
+mod seat;
 pub(crate) mod step;
 
 use glam::Vec3;
@@ -11,12 +12,8 @@ use glam::Vec3;
 use self::score::Score;
 use self::step::{Effect, Motion, Step};
 use crate::body::legs::SEAT_TO_FEET;
-
 use crate::walk::crowd::Claim;
-use crate::{Agent, AgentId, Command, FurnitureId, Key, Limb, Limbs, Refusal, Sent, Side, StepId, World};
-
-const SIT_FRAMES: u64 = 40;
-const STAND_FRAMES: u64 = 36;
+use crate::{Agent, AgentId, Command, Key, Limb, Limbs, Refusal, Sent, Side, StepId, World};
 
 /// A step, or `None` if there is nothing to do.
 type Planned = Result<Option<Step>, Refusal>;
@@ -29,39 +26,6 @@ struct Planner<'a> {
     owned: Limbs,
     /// The earliest frame for its step to start at.
     not_before: u64,
-}
-
-impl Command {
-    /// The limbs that the sender must own. Some commands use another too, if it is owned.
-    pub fn limbs(&self) -> Limbs {
-        use Command::*;
-        match self {
-            Walk(_) | Halt | Sit(_) | Stand => Limbs::LEGS,
-            Swing(side)
-            | Reach(side, _)
-            | PickUp(side, _)
-            | Put(side, _)
-            | Attach(side, _)
-            | Detach(side)
-            | Hold(side)
-            | Rest(side)
-            | Drink(side)
-            | Cheer(side, _)
-            | Wave(side) => side.arm().into(),
-            Look(_) | TurnHead(_) => Limb::Head.into(),
-            Bend(_) | TwistTo(_) | LeanTo(..) => Limb::Torso.into(),
-            Gesture(keys) => {
-                let named = keys
-                    .iter()
-                    .map(|key| [key.torso.is_some(), key.head.is_some(), key.left.is_some(), key.right.is_some()]);
-                named
-                    .flat_map(|named| Limb::ALL.into_iter().zip(named))
-                    .filter_map(|(limb, is)| is.then_some(limb))
-                    .collect()
-            }
-            Pause(_) => Limbs::NONE,
-        }
-    }
 }
 
 impl World {
@@ -177,30 +141,5 @@ impl Planner<'_> {
 
     fn bearing(&self, point: Vec3) -> f32 {
         self.agent.spot().bearing(point).to_radians()
-    }
-
-    fn sit(&self, chair: FurnitureId) -> Planned {
-        let seat = self.world.chair(chair)?;
-        if let Some(own) = self.agent.seat() {
-            return if own == chair { Ok(None) } else { Err(Refusal::Seated) };
-        }
-        let is_in_place = self.agent.spot().at.distance(seat.offset(0.0, SEAT_TO_FEET)) < 0.001;
-        if self.agent.chair != Some(chair) || self.agent.stride.is_some() || !is_in_place {
-            return Err(Refusal::NotAtChair);
-        }
-        self.change_seat(chair, false)
-    }
-
-    fn stand(&self) -> Planned {
-        self.agent.seat().map_or(Ok(None), |chair| self.change_seat(chair, true))
-    }
-
-    fn change_seat(&self, chair: FurnitureId, is_rising: bool) -> Planned {
-        let motion = Motion::Seat { seat: self.world.chair(chair)?, is_rising };
-        let frames = if is_rising { STAND_FRAMES } else { SIT_FRAMES };
-        let step =
-            self.world.step(self.agent, Limbs::LEGS, Limb::Torso | Limb::LeftArm | Limb::RightArm, frames, motion);
-        self.world.rehearse(self.agent, &step)?;
-        Ok(Some(Step { effect: Effect::Seated(!is_rising), ..step }))
     }
 }

@@ -23,7 +23,7 @@ const GRAZE: f32 = 0.004;
 const TOP_SPEED: f32 = 0.135;
 const TOP_TURN: f32 = 18.0 * DEGREE;
 /// While the body is slow, and further than this from the furniture, every other frame is enough.
-const WIDE_BERTH: f32 = 0.045;
+const WIDE_MARGIN: f32 = 0.045;
 
 impl Agent {
     /// Whether its arms and torso are, and will stay, within the room that a walk keeps.
@@ -118,7 +118,7 @@ impl World {
                     return Err(Refusal::Awkward);
                 }
                 is_easy &= haste < 0.3;
-                is_easy &= keeps_clear(agent, joint, place, hull, &close, if is_easy { WIDE_BERTH } else { 0.0 })?;
+                is_easy &= keeps_clear(agent, joint, place, hull, &close, if is_easy { WIDE_MARGIN } else { 0.0 })?;
             }
             stride = if is_easy { 2.0 } else { 1.0 };
             frame += stride as u64;
@@ -146,24 +146,24 @@ impl Hull {
     }
 }
 
-/// The middle and half the size of a box that gives them all a [`WIDE_BERTH`].
+/// The middle and half the size of a box that gives them all a [`WIDE_MARGIN`].
 fn bounds(hulls: &[Hull]) -> (Vec3A, Vec3A) {
     let (low, high) = hulls.iter().fold((Vec3A::MAX, Vec3A::MIN), |(low, high), hull| {
         (low.min(hull.middle - hull.radius), high.max(hull.middle + hull.radius))
     });
-    ((low + high) / 2.0, (high - low) / 2.0 + WIDE_BERTH)
+    ((low + high) / 2.0, (high - low) / 2.0 + WIDE_MARGIN)
 }
 
-/// Whether the solids of a joint are more than `berth` from the furniture. Refused if they are in it.
+/// Whether the solids of a joint are more than `margin` from the furniture. Refused if they are in it.
 fn keeps_clear(
     agent: &Agent,
     joint: Joint,
     place: Transform,
     hull: &Hull,
     obstacles: &[&Obstacle],
-    berth: f32,
+    margin: f32,
 ) -> Result<bool, Refusal> {
-    let reach = hull.radius + berth;
+    let reach = hull.radius + margin;
     let is_near = |obstacle: &&&Obstacle| {
         obstacle.may_touch(hull.middle, Vec3A::splat(reach)) && obstacle.distance(hull.middle.into()) < reach
     };
@@ -173,6 +173,6 @@ fn keeps_clear(
         let glass = carrying.map(|side| (grip(place, side) - Vec3::Y * (GLASS_GRIP - 0.03), 0.03));
         let balls = BALLS[joint as usize].iter().map(|ball| (place.point(ball.centre), ball.radius)).chain(glass);
         let least = balls.fold(f32::MAX, |least, (centre, radius)| least.min(obstacle.distance(centre) - radius));
-        if least < -GRAZE { Err(Refusal::Obstructed(obstacle.piece)) } else { Ok(is_clear && least > berth) }
+        if least < -GRAZE { Err(Refusal::Obstructed(obstacle.piece)) } else { Ok(is_clear && least > margin) }
     })
 }

@@ -8,7 +8,7 @@ use crate::body::legs::Legs;
 use crate::body::posture::{HeadGoal, Posture};
 use crate::math::{DEGREE, bump, ease, ease_between};
 use crate::walk::footstep::Footstep;
-use crate::{Limb, Limbs, PropId, Side, Spot, StepId};
+use crate::{Limbs, PropId, Side, Spot, StepId};
 
 /// The eyes find a point within this share of a beat, which leaves time to catch up with it if the body turns.
 pub(super) const GLANCE: f32 = 0.75;
@@ -62,8 +62,7 @@ pub(crate) struct Beat {
 
 impl Beat {
     pub fn limbs(&self) -> Limbs {
-        let moves = [self.torso.is_some(), self.head.is_some(), self.arms[0].is_some(), self.arms[1].is_some()];
-        Limb::ALL.into_iter().zip(moves).filter_map(|(limb, moves)| moves.then_some(limb)).collect()
+        Limbs::upper(self.torso.is_some(), self.head.is_some(), self.arms.each_ref().map(Option::is_some))
     }
 
     pub fn is_compact(&self) -> bool {

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
-
 use smallvec::SmallVec;
 
 use super::arena::Key;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, vec2, vec3};
 use serde::{Deserialize, Serialize};
 
+use super::footprint::Footprint;
 use crate::math::{DEGREE, OUT_OF_BOUNDS, direction, is_in_bounds};
 use crate::{Paint, Refusal, Solid, Spot};
 
@@ -16,9 +17,6 @@ const WALL_HEIGHT: f32 = 2.4;
 const DOOR_WIDTH: f32 = 1.7;
 /// Room to stand between a chair and its table, yet near enough to reach a glass without leaning.
 const SEAT_TO_TABLE: f32 = 0.45;
-/// How far a walker's centre stays from furniture that a carried glass passes over, and from taller things.
-const CLEARANCE: f32 = 0.35;
-const TALL_CLEARANCE: f32 = 0.45;
 
 /// Names a piece of furniture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -88,45 +86,6 @@ impl Kind {
     }
 }
 
-/// A rounded rectangle on the floor.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Footprint {
-    pub centre: Vec2,
-    forward: Vec2,
-    half: Vec2,
-    radius: f32,
-    pub clearance: f32,
-}
-
-impl Footprint {
-    fn local(&self, point: Vec2) -> Vec2 {
-        let offset = point - self.centre;
-        vec2(offset.perp_dot(self.forward), offset.dot(self.forward))
-    }
-
-    /// Negative inside.
-    pub fn distance(&self, point: Vec2) -> f32 {
-        let beyond = self.local(point).abs() - self.half;
-        beyond.max(Vec2::ZERO).length() + beyond.max_element().min(0.0) - self.radius
-    }
-
-    /// The direction straight away from it, at a point outside.
-    pub fn outwards(&self, point: Vec2) -> Vec2 {
-        let local = self.local(point);
-        let away = (local - local.clamp(-self.half, self.half)).normalize_or_zero();
-        self.forward * away.y - self.forward.perp() * away.x
-    }
-
-    pub fn is_tall(&self) -> bool {
-        self.clearance == TALL_CLEARANCE
-    }
-
-    /// Half the size of a rectangle round it, along the world's axes.
-    pub fn extent(&self) -> Vec2 {
-        self.forward.abs() * self.half.y + self.forward.perp().abs() * self.half.x + self.radius
-    }
-}
-
 /// A piece of furniture in a world.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Furniture {
@@ -186,12 +145,11 @@ impl Furniture {
 
     /// What walkers go round: the whole piece, or for a door its posts.
     pub(crate) fn footprints(&self) -> Vec<Footprint> {
-        let whole = self.outline();
         if self.kind != Kind::Door {
-            return vec![whole];
+            return vec![self.outline()];
         }
-        let post = |side: f32| self.spot.offset(side * (DOOR_WIDTH + 0.1) / 2.0, 0.0);
-        [-1.0, 1.0].map(|side| Footprint { centre: post(side), half: vec2(0.05, 0.08), ..whole }).into()
+        let post = |side: f32| self.spot.shifted(side * (DOOR_WIDTH + 0.1) / 2.0, 0.0);
+        [-1.0, 1.0].map(|side| Footprint::new(post(side), vec3(0.1, WALL_HEIGHT, 0.16), 0.0)).into()
     }
 
     pub(crate) fn outline(&self) -> Footprint {
@@ -203,9 +161,7 @@ impl Furniture {
             Kind::Door => (vec3(DOOR_WIDTH + 0.2, WALL_HEIGHT, 0.16), 0.0),
             Kind::Block { size } => (size, 0.0),
         };
-        let clearance = if size.y > 1.05 { TALL_CLEARANCE } else { CLEARANCE };
-        let half = vec2(size.x, size.z) / 2.0;
-        Footprint { centre: self.spot.at, forward: direction(self.spot.yaw), half, radius, clearance }
+        Footprint::new(self.spot, size, radius)
     }
 
     /// Spots about `spacing` apart and `margin` outside its edge, facing it: along the front, the back, then the ends.

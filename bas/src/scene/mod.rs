@@ -3,6 +3,7 @@
 pub(crate) mod agent;
 pub(crate) mod arena;
 pub(crate) mod cache;
+mod footprint;
 pub(crate) mod furniture;
 pub(crate) mod grid;
 pub(crate) mod obstacle;

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::furniture::Footprint;
+use super::footprint::Footprint;
 use super::grid::Grid;
 use super::obstacle::Obstacle;
 use crate::math::flat;

@@ -10,7 +10,6 @@ use crate::body::legs::Legs;
 use crate::body::posture::Posture;
 use crate::math::{OUT_OF_BOUNDS, direction, flat, heading};
 use crate::motion::reach::bend_to_reach;
-
 use crate::{AgentId, Goal, Refusal, Side, Spot, Target, World};
 
 /// Distances to talk at: face to face, or else across a table or a counter.
@@ -39,13 +38,6 @@ fn ring(centre: Vec2, radius: f32, from: Vec2) -> impl Iterator<Item = Vec2> {
 }
 
 impl World {
-    /// Where a walk to this goal would end if it started now. For a chair, that is beside it.
-    pub fn destination(&self, agent: AgentId, goal: Goal) -> Result<Spot, Refusal> {
-        let from = self.agent(agent)?.spot();
-        let Destination { at, yaw } = self.best_destination(agent, from, goal, &[])?;
-        Ok(Spot { at, yaw: yaw.unwrap_or(heading(at - from.at)) })
-    }
-
     /// Somebody who stands at a point, or is about to, rather than just passing.
     pub(super) fn squatter(&self, at: Vec2, except: AgentId) -> Option<AgentId> {
         let claim = Claim::line(at, at);

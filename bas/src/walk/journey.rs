@@ -24,7 +24,7 @@ const PLANS: f32 = 30.0;
 const QUEUE_DISTANCE: f32 = 1.7;
 
 /// How far from another's route a walker stands aside.
-const BERTH: f32 = 0.7;
+const ASIDE_DISTANCE: f32 = 0.7;
 
 pub(super) enum Next {
     Arrived,
@@ -210,7 +210,9 @@ impl Journey {
         let ways: Vec<_> =
             walker.neighbours.iter().filter_map(|&(id, agent)| self.way_to_clear(walker, id, agent)).collect();
         let is_aside = |point: Vec2| {
-            ways.iter().flat_map(|way| way.windows(2)).all(|ends| distance_to_segment(point, ends[0], ends[1]) > BERTH)
+            ways.iter()
+                .flat_map(|way| way.windows(2))
+                .all(|ends| distance_to_segment(point, ends[0], ends[1]) > ASIDE_DISTANCE)
         };
         if !is_aside(here)
             && let Some(route) = floor.refuge(here, is_aside)

@@ -93,12 +93,9 @@ fn reach(given: &Arguments) -> Result<Value, Error> {
 }
 
 fn reach_to_put(given: &Arguments) -> Result<Value, Error> {
-    /// A hand is this far above the surface as it sets a glass down.
-    const GRIP: Vec3 = Vec3::new(0.0, 0.065, 0.0);
-    let (world, agent) = (&given.stage.world, given.agent(0)?);
-    Ok(reach_name(given.arm(1).ok().zip(given.place(2).ok()).and_then(|(arm, place)| {
-        world.reach(agent, arm, Target::Point(world.put_spot(agent, arm, place).ok()? + GRIP)).ok()
-    })))
+    let agent = given.agent(0)?;
+    let asked = given.arm(1).ok().zip(given.place(2).ok());
+    Ok(reach_name(asked.and_then(|(arm, place)| given.stage.world.reach_to_put(agent, arm, place).ok())))
 }
 
 /// `resting(Surface, X, Y, Z)`, with the point at which the prop is gripped.
