@@ -2,7 +2,8 @@
 //!
 //! The controller (tasks, plans, the scheduler) is written in the rule language, in `library/`. The Rust here only
 //! carries motion commands to the animation system, answers questions about geometry, and ticks the two together. It
-//! does no I/O, and keeps its state in the session.
+//! builds on `stagecue-engine` and `stagecue-bas`, reads the checked program through `stagecue-dsl` to find a scene's
+//! mistakes, does no I/O, and keeps its state in the session.
 //!
 //! ```
 //! use stagecue_engine::{Program, Source};
@@ -22,6 +23,7 @@
 
 #![warn(missing_docs)]
 
+mod arguments;
 mod cast;
 mod check;
 mod examples;
@@ -35,8 +37,9 @@ mod trace;
 use stagecue_dsl::{Checked, Diagnostic};
 use stagecue_engine::{Builder, Program};
 
+pub use crate::arguments::Arguments;
 pub use crate::examples::{EXAMPLES, Example};
-pub use crate::motions::{Arguments, Motions};
+pub use crate::motions::Motions;
 pub use crate::stage::Stage;
 pub use crate::trace::{is_bookkeeping, trace, unattached_trace};
 

@@ -7,11 +7,11 @@ mod sensors;
 
 use std::sync::{Arc, Mutex};
 
-use stagecue_bas::{AgentId, Refusal, Spot};
+use stagecue_bas::{Refusal, Spot};
 use stagecue_dsl::ir::Name;
 use stagecue_engine::{Builder, Error, Value};
 
-use crate::{Arguments, Motions, Stage};
+use crate::{Motions, Stage};
 
 /// What the libraries ask for and read back within one frame, so it need not be saved.
 #[derive(Clone, Debug, Default)]
@@ -39,12 +39,6 @@ pub(crate) fn install(builder: Builder, motions: Motions) -> Builder {
             )
         });
     faults::install(sensors::install(scenery::install(builder)))
-}
-
-impl Arguments<'_> {
-    fn agent(&self, index: usize) -> Result<AgentId, Error> {
-        self.stage.agent_id(self.value(index)).ok_or_else(|| self.wrong(index, "an agent that is on stage"))
-    }
 }
 
 fn invalid(refusal: Refusal) -> Error {

@@ -92,7 +92,7 @@ fn refused(code: &str, reason: String) -> Value {
 /// The kinds from the process's goal down to the task.
 fn plan_above(session: &mut Session, task: &Value) -> Result<Vec<Value>, Error> {
     let (mut kinds, mut node) = (Vec::new(), task.clone());
-    while node.as_list().is_none() {
+    while session.frame_of(&node).is_some() {
         kinds.push(session.get(&node, "kind")?);
         node = session.get(&node, "parent")?;
     }
