@@ -68,6 +68,11 @@ impl Value {
         if arguments.is_empty() { Self::Name(name) } else { Self::Term(name, arguments) }
     }
 
+    /// The reverse of [`Self::fact`].
+    pub(crate) fn as_fact(&self) -> Option<(&str, &[Value])> {
+        self.as_term().or(self.as_name().map(|name| (name, &[][..])))
+    }
+
     fn number(&self) -> Option<Number> {
         match *self {
             Self::Int(int) => Some(Number::Int(int)),

@@ -20,6 +20,12 @@ pub struct Reading {
     pub value: Value,
 }
 
+impl Reading {
+    pub(super) fn is_constant(&self) -> bool {
+        self.text == self.value.to_string()
+    }
+}
+
 /// What decided a condition.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs, reason = "the fields are described with their variants")]
@@ -60,7 +66,7 @@ impl Session {
         Some(match &condition.kind {
             GoalKind::Compare(left, comparison, right) => self.compared(scope, [left, right], *comparison, holds),
             GoalKind::Known(value, _) | GoalKind::Includes(value, _) | GoalKind::Excludes(value, _) => {
-                Finding::Read(self.reading(scope, value)).unless_literal()?
+                Finding::Read(Some(self.reading(scope, value)).filter(|read| !read.is_constant())?)
             }
             _ if holds => return None,
             GoalKind::IsA(subject, _) if scope.is_ground(subject) => {
@@ -121,20 +127,6 @@ impl Session {
             nearest: nearest.map(|fact| Value::fact(name.clone(), fact)).collect(),
             makers: fact_makers(self.program.code.program(), name, arguments.len()),
         }
-    }
-
-    /// The arguments of the oldest facts with this name and arity.
-    pub fn first_facts(&mut self, name: &str, arity: usize, most: usize) -> Vec<Vec<Value>> {
-        let arguments = (0..arity as u32).map(|index| Expr::Var(ir::Var(index))).collect();
-        let goals = vec![goal(GoalKind::Fact(name.into(), arguments))];
-        let body = ir::Body { variables: vec!["#".into(); arity], goals, span: Default::default() };
-        self.matches_of(&body, None, &[], most).map_or_else(|_| Vec::new(), |matches| matches.rows)
-    }
-}
-
-impl Finding {
-    fn unless_literal(self) -> Option<Self> {
-        (!matches!(&self, Self::Read(read) if read.text == read.value.to_string())).then_some(self)
     }
 }
 

@@ -280,9 +280,7 @@ impl<'a> Past<'a> {
         let standing =
             self.session.first_matches(&scope, &[goal(GoalKind::Fact(name.clone(), arguments.into()))], WAYS);
         let gone = |event: &Event| match event {
-            Event::Forget { fact, .. } if fact.as_term().map(|it| it.0).or(fact.as_name()) == Some(name) => {
-                Some(fact.clone())
-            }
+            Event::Forget { fact, .. } if fact.as_fact().is_some_and(|(own, _)| own == &**name) => Some(fact.clone()),
             _ => None,
         };
         let then = self.then(&term(name, arguments), &scope, standing.unwrap_or_default(), gone, time, most);

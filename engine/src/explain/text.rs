@@ -159,12 +159,9 @@ impl Attempt {
 }
 
 impl Reading {
+    /// Whether its text says all that there is to say.
     fn is_literal(&self) -> bool {
         self.value == Value::Unknown || self.is_constant()
-    }
-
-    fn is_constant(&self) -> bool {
-        self.text == self.value.to_string()
     }
 
     /// `3`, or `limit (3)`.

@@ -230,7 +230,7 @@ impl Teller<'_> {
         };
         let stated = program.code.program().contents.iter().find(|sentence| match (&sentence.kind, &claim) {
             (GoalKind::Remember(name, arguments), Claim::Fact { fact, .. }) => {
-                let (own, values) = fact.as_term().unwrap_or((fact.as_name().unwrap_or_default(), &[]));
+                let (own, values) = fact.as_fact().unwrap_or_default();
                 (&**name, arguments.len()) == (own, values.len()) && arguments.iter().zip(values).all(|(a, b)| is(a, b))
             }
             (GoalKind::Create { called: Some(name), .. }, Claim::Instance { instance, .. }) => is(name, instance),
@@ -303,7 +303,7 @@ fn distinct(premises: Vec<Premise>) -> Vec<Premise> {
 
 /// The one directive of a rule that can have made this change. With several, the record cannot tell which it was.
 fn culprit<'a>(directives: &'a [Goal], event: &Event) -> Option<&'a Goal> {
-    let is_named = |name: &Name, fact: &Value| fact.as_term().map(|(name, _)| name).or(fact.as_name()) == Some(name);
+    let is_named = |name: &Name, fact: &Value| fact.as_fact().is_some_and(|(own, _)| own == &**name);
     let fits = |kind: &GoalKind| match (kind, event) {
         (GoalKind::Update(place, ..), Event::Write { slot, .. }) => place.slot == Expr::Name(slot.clone()),
         (GoalKind::Remember(name, _) | GoalKind::Conclude(name, _), Event::Remember { fact, .. })

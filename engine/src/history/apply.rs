@@ -216,10 +216,7 @@ impl Session {
 
     /// A fact's table and tuple, and the fact if it is there.
     fn import_fact(&mut self, fact: &Value) -> Fallible<(u32, Words, Option<FactId>)> {
-        let parts = fact
-            .as_term()
-            .or(fact.as_name().map(|name| (name, &[][..])))
-            .filter(|(_, all)| !all.contains(&Value::Unknown));
+        let parts = fact.as_fact().filter(|(_, all)| !all.contains(&Value::Unknown));
         let (name, arguments) =
             parts.ok_or_else(|| Fault::new(format!("the state has `{fact}` as a fact, which it cannot be")))?;
         let (table, tuple) = (self.board.table(name, arguments.len()), self.import_all(arguments)?);

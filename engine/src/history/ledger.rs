@@ -117,14 +117,8 @@ impl Session {
     }
 
     pub(super) fn clear_ledger(&mut self) {
-        self.journal
-            .ledger
-            .entries
-            .iter()
-            .map(|(id, _)| id as u32)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .for_each(|id| _ = self.strike_out(id));
+        let entries: Vec<_> = self.journal.ledger.entries.iter().map(|(id, _)| id as u32).collect();
+        entries.into_iter().for_each(|id| _ = self.strike_out(id));
     }
 
     fn entry_stands(&self, code: &Code, id: u32) -> bool {

@@ -1,8 +1,6 @@
-//! How a session talks to its host: output, questions, events, the host's own state, and signals.
+//! How a session talks to its host: output, questions, events, and the host's own state.
 
 use std::any::Any;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU8, Ordering};
 
 use stagecue_dsl::ir::{Name, Question};
 
@@ -27,61 +25,6 @@ pub struct Io {
 impl Clone for Io {
     fn clone(&self) -> Self {
         Self::default()
-    }
-}
-
-const PAUSE: u8 = 1;
-const INTERRUPT: u8 = 2;
-
-/// Stops a session from another thread, a signal handler or a listener. Each request is obeyed once.
-#[derive(Clone, Debug, Default)]
-pub struct Remote(Arc<AtomicU8>);
-
-impl Remote {
-    /// Makes [`Session::run`] return [`Stop::Paused`](crate::Stop::Paused) before its next firing.
-    pub fn pause(&self) {
-        self.0.fetch_or(PAUSE, Ordering::Relaxed);
-    }
-
-    /// Makes whatever is running end with [`Error::Interrupted`](crate::Error::Interrupted). What it has done stays.
-    pub fn interrupt(&self) {
-        self.0.fetch_or(INTERRUPT, Ordering::Relaxed);
-    }
-
-    /// Withdraws the requests that have not been obeyed.
-    pub fn cancel(&self) {
-        self.0.store(0, Ordering::Relaxed);
-    }
-}
-
-/// The session's end of its remote. A fork gets its own.
-#[derive(Default)]
-pub struct Signals(Remote);
-
-impl Clone for Signals {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
-impl Signals {
-    #[inline]
-    pub fn is_signalled(&self) -> bool {
-        self.0.0.load(Ordering::Relaxed) != 0
-    }
-
-    #[inline]
-    fn take(&self, signal: u8) -> bool {
-        self.is_signalled() && self.0.0.fetch_and(!signal, Ordering::Relaxed) & signal != 0
-    }
-
-    #[inline]
-    pub fn take_interrupt(&self) -> bool {
-        self.take(INTERRUPT)
-    }
-
-    pub fn take_pause(&self) -> bool {
-        self.take(PAUSE)
     }
 }
 
@@ -151,11 +94,6 @@ impl Session {
     pub fn take_host<T: Any>(&mut self) -> Option<T> {
         let index = self.io.hosts.iter().position(|state| state.is::<T>())?;
         self.io.hosts.remove(index).downcast().ok().map(|state| *state)
-    }
-
-    /// A handle that can stop this session.
-    pub fn remote(&self) -> Remote {
-        self.remote.0.clone()
     }
 
     pub(crate) fn output(&mut self, text: &str) {

@@ -6,6 +6,7 @@ mod io;
 mod loader;
 mod names;
 mod query;
+mod remote;
 mod running;
 mod snippet;
 
@@ -13,9 +14,9 @@ use std::sync::Arc;
 
 pub use agenda::Activation;
 pub use data::SlotView;
-pub use io::Remote;
 pub use loader::Loader;
 pub use query::Query;
+pub use remote::Remote;
 pub use running::{Outcome, RuleCost, Stop};
 use rustc_hash::FxHashSet;
 pub use snippet::Matches;
@@ -77,7 +78,7 @@ pub struct Session {
     pub(crate) loaded: Option<Arc<Image>>,
 
     pub(crate) profile: Option<Vec<RuleCost>>,
-    pub(crate) remote: io::Signals,
+    pub(crate) remote: remote::Signals,
     pub(crate) io: io::Io,
 }
 
@@ -118,7 +119,7 @@ impl Session {
             paused: None,
             loaded: None,
             profile: None,
-            remote: io::Signals::default(),
+            remote: remote::Signals::default(),
             io: io::Io::default(),
         };
         session.enter(None, Self::set_defaults)?;

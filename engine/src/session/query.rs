@@ -5,7 +5,7 @@ use std::sync::Arc;
 use stagecue_dsl::ir::{Expr, Node, Var};
 use stagecue_dsl::{Snippet, Source};
 
-use super::snippet::Question;
+use super::snippet::Conditions;
 use crate::compile::{Locals, instance_literal, routine, spelled};
 use crate::{Error, Matches, Program, Session, Value};
 
@@ -16,7 +16,7 @@ pub struct Query {
     snippet: Arc<Snippet>,
     given: usize,
     /// None if it spells a name or a fact that the program does not, which each session numbers in its own way.
-    question: Option<Arc<Question>>,
+    compiled: Option<Arc<Conditions>>,
 }
 
 impl Program {
@@ -44,8 +44,8 @@ impl Program {
         }
         let variables: Vec<_> = (0..given.len() as u32).map(Var).collect();
         let compile = || Arc::new(routine::question(symbols, &Locals::default(), &snippet.body, &variables));
-        let question = (own_names && own_facts).then(compile);
-        Ok(Query { program: self.clone(), snippet: Arc::new(snippet), given: given.len(), question })
+        let compiled = (own_names && own_facts).then(compile);
+        Ok(Query { program: self.clone(), snippet: Arc::new(snippet), given: given.len(), compiled })
     }
 }
 
@@ -66,9 +66,9 @@ impl Session {
             let query = self.program.prepare(source.clone(), &names.iter().map(|name| &**name).collect::<Vec<_>>())?;
             return self.find(&query, given);
         }
-        let mut matches = match &query.question {
-            Some(question) => {
-                self.enter(Some(source), |this, code| this.matches_for(code, body, question, given.iter(), usize::MAX))
+        let mut matches = match &query.compiled {
+            Some(compiled) => {
+                self.enter(Some(source), |this, code| this.matches_for(code, body, compiled, given.iter(), usize::MAX))
             }
             None => {
                 let given: Vec<_> = (0..).map(Var).zip(given.iter().cloned()).collect();

@@ -18,7 +18,7 @@ pub struct Matches {
 }
 
 /// Compiled conditions, the size of their frame, and the variable that each result is.
-pub(super) type Question = (Branch, u32, Vec<ir::Var>);
+pub(super) type Conditions = (Branch, u32, Vec<ir::Var>);
 
 impl Session {
     /// Runs directives, such as `remember that edge(a, b) and invoke ruleset paths`.
@@ -53,6 +53,14 @@ impl Session {
         self.matches_of(&snippet.body, Some(&snippet.source), &[], most)
     }
 
+    /// The arguments of the oldest facts with this name and arity.
+    pub fn first_facts(&mut self, name: &str, arity: usize, most: usize) -> Vec<Vec<Value>> {
+        let arguments = (0..arity as u32).map(|index| ir::Expr::Var(ir::Var(index))).collect();
+        let goals = vec![ir::Goal { kind: ir::GoalKind::Fact(name.into(), arguments), span: Default::default() }];
+        let body = ir::Body { variables: vec!["#".into(); arity], goals, span: Default::default() };
+        self.matches_of(&body, None, &[], most).map_or_else(|_| Vec::new(), |matches| matches.rows)
+    }
+
     /// The first matches of checked conditions, with some of their variables given.
     pub(crate) fn matches_of(
         &mut self,
@@ -63,8 +71,8 @@ impl Session {
     ) -> Result<Matches, Error> {
         self.with_locals(body, source, |this, code, locals| {
             let variables: Vec<_> = given.iter().map(|(var, _)| *var).collect();
-            let question = routine::question(&code.symbols, locals, body, &variables);
-            this.matches_for(code, body, &question, given.iter().map(|(_, value)| value), most)
+            let compiled = routine::question(&code.symbols, locals, body, &variables);
+            this.matches_for(code, body, &compiled, given.iter().map(|(_, value)| value), most)
         })
     }
 
@@ -72,7 +80,7 @@ impl Session {
         &mut self,
         code: &Code,
         body: &ir::Body,
-        (branch, size, shown): &Question,
+        (branch, size, shown): &Conditions,
         given: impl Iterator<Item = &'v Value>,
         most: usize,
     ) -> Fallible<Matches> {

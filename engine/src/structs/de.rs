@@ -214,11 +214,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let (name, arguments) = match self.value {
-            Value::Name(name) => (&**name, &[][..]),
-            Value::Term(name, arguments) => (&**name, &arguments[..]),
-            _ => return Err(self.unexpected(&visitor)),
-        };
+        let Some((name, arguments)) = self.value.as_fact() else { return Err(self.unexpected(&visitor)) };
         let variant = variants.iter().find(|&&variant| variant == name || rule_name(variant) == name);
         // A name that is no variant's goes through, for `#[serde(other)]`.
         visitor.visit_enum(Variant { outer: self, name: variant.unwrap_or(&name), arguments })
