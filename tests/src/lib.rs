@@ -8,3 +8,7 @@ pub mod naive;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]
 struct EmbeddingPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/motion.md")]
+struct MotionPage;
