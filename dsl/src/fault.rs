@@ -110,8 +110,8 @@ pub fn report<'a>(mut faults: Vec<Fault>, severity: Severity, source: impl Fn(u3
 
 fn find_word(source: &Source, within: Span, word: &str) -> Option<Span> {
     let text = source.text.get(within.start as usize..within.end as usize)?;
-    let mut names = Scan::of(text).tokens.into_iter().filter(|token| token.kind != Kind::Prose);
-    let found = names.find(|token| unquote(token.text(text)) == word)?;
+    let found =
+        *Scan::of(text).tokens().find(|token| token.kind != Kind::Prose && unquote(token.text(text)) == word)?;
     Some(Span { file: within.file, start: within.start + found.start, end: within.start + found.end })
 }
 

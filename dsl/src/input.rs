@@ -21,10 +21,10 @@ impl Input {
     pub fn of(text: &str) -> Self {
         let scan = Scan::of(text);
         let defines = |token: &Token| token.kind == Kind::Opening && !matches!(token.text(text), "do" | "instance");
-        match scan.tokens.last() {
+        match scan.tokens().next_back() {
             None => Self::Empty,
             Some(last) if last.kind == Kind::End => Self::Incomplete,
-            _ if scan.tokens.iter().any(defines) => Self::Definitions,
+            _ if scan.tokens().any(defines) => Self::Definitions,
             _ => Self::Runnable,
         }
     }

@@ -126,9 +126,8 @@ pub(crate) fn entry_in(goal: &Goal) -> Option<&[Expr; 3]> {
 /// The name and the frame of the instance that a sentence, a directive or a script entry makes.
 pub(crate) fn created_by(goal: &Goal) -> Option<(&str, &Expr)> {
     match (&goal.kind, entry_in(goal).and_then(|[.., command]| term_in(command))) {
-        (GoalKind::Create { called: Some(name), frame, .. }, _) | (_, Some(("create", [name, frame, _]))) => {
-            Some((name_in(name)?, frame))
-        }
+        (GoalKind::Create { called: Some(name), frame, .. }, _) => Some((name_in(name)?, frame)),
+        (_, Some(("create", [name, frame, _]))) => Some((name_in(name)?, frame)),
         _ => None,
     }
 }

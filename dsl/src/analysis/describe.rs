@@ -121,8 +121,8 @@ impl Analysis {
 
     fn frame_of_instance(&self, name: &str) -> Option<&Name> {
         self.checked.program.contents.iter().find_map(|goal| match &goal.kind {
-            GoalKind::Create { frame: Expr::Name(frame), called: Some(Expr::Name(called)), .. }
-                if &**called == name =>
+            GoalKind::Create { frame: Expr::Name(frame), called: Some(called), .. }
+                if matches!(&**called, Expr::Name(called) if &**called == name) =>
             {
                 Some(frame)
             }

@@ -9,7 +9,7 @@ impl Analysis {
     pub fn highlights(&self, file: u32) -> Vec<(Span, Class)> {
         let Some(scan) = self.scans.get(file as usize) else { return Vec::new() };
         let mut found = Vec::new();
-        for token in scan.tokens.iter().chain(&scan.comments) {
+        for token in scan.tokens().chain(&scan.comments) {
             let span = Span { file, start: token.start, end: token.end };
             let meaning = self.occurrence_at(file, span.start).filter(|it| it.span == span).map(|it| it.symbol.0);
             let class = match (token.kind, meaning) {

@@ -176,8 +176,8 @@ impl Analysis {
     /// The tokens of the sentence that has begun at a place.
     fn sentence_at(&self, file: u32, offset: u32) -> &[Token] {
         let Some(scan) = self.scans.get(file as usize) else { return &[] };
-        let after = scan.sentences.partition_point(|range| scan.tokens[range.start].start <= offset);
-        scan.sentences[..after].last().map_or(&[], |range| &scan.tokens[range.clone()])
+        let after = scan.sentences.partition_point(|tokens| tokens[0].start <= offset);
+        scan.sentences[..after].last().map_or(&[], |tokens| tokens)
     }
 
     /// Every use, in its sentence, of the variable at a place.

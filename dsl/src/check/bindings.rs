@@ -348,7 +348,7 @@ impl<'a> Checker<'a> {
             GoalKind::Create { into, frame, called, slots } => {
                 [frame]
                     .into_iter()
-                    .chain(called)
+                    .chain(called.as_deref())
                     .chain(slots.iter().map(|(_, value)| value))
                     .for_each(|it| self.read(it));
                 if let Expr::Var(variable) = into {

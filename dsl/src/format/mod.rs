@@ -83,12 +83,12 @@ fn shapes(sentence: Sentence<'_>, vocabulary: &Vocabulary) -> Result<Vec<(Range<
 /// Where free text ends can depend on its layout, so the result is read back before it is trusted.
 fn first_change(text: &str, scan: &Scan, formatted: &str) -> Option<Fault> {
     let again = Scan::of(formatted);
-    let changed = scan.tokens.iter().enumerate().find(|&(index, token)| {
+    let mut others = again.tokens();
+    let token = scan.tokens().find(|token| {
         let is_same =
             |other: &Token| other.kind == token.kind && other.text(formatted).lines().eq(token.text(text).lines());
-        !again.tokens.get(index).is_some_and(is_same)
-    });
-    let (_, token) = changed?;
+        !others.next().is_some_and(is_same)
+    })?;
     let span = Span { file: 0, start: token.start, end: token.end };
     Some(Fault::new(span, "this would read differently in the standard layout").note("put free text in quotes"))
 }

@@ -1,4 +1,6 @@
 //! Values, conditions and directives.
+//!
+//! Every node is as large as the largest kind, so the large kinds keep some of their parts in boxes.
 
 use super::{Builtin, BuiltinProcedure, Name};
 use crate::Span;
@@ -19,20 +21,20 @@ pub enum Expr {
     Var(Var),
     Wildcard,
     Global(Name),
-    List(Vec<Expr>),
-    Term(Name, Vec<Expr>),
+    List(Box<[Expr]>),
+    Term(Name, Box<[Expr]>),
     /// The owner and the slot, which is mostly an [`Expr::Name`].
     Slot(Box<Expr>, Box<Expr>),
     Negate(Box<Expr>),
     /// Applied left to right, so that a long sum is flat. Tighter operators are nested as operands.
     Arithmetic(Box<Expr>, Vec<(Operator, Expr)>),
-    Builtin(Builtin, Vec<Expr>),
+    Builtin(Builtin, Box<[Expr]>),
     /// A function of the program.
-    Function(Name, Vec<Expr>),
+    Function(Name, Box<[Expr]>),
     /// A function or a sensor of the host.
-    Host(Name, Vec<Expr>),
+    Host(Name, Box<[Expr]>),
     /// `if C then E1 else E2`, where `E1` sees the first match of `C`.
-    If(Vec<Goal>, Box<Expr>, Box<Expr>),
+    If(Box<[Goal]>, Box<Expr>, Box<Expr>),
     Aggregate(Box<Aggregate>),
 }
 
@@ -121,13 +123,13 @@ pub enum GoalKind {
     Exists(Vec<Goal>),
     Or(Vec<Vec<Goal>>),
 
-    Update(Place, Update, Expr),
+    Update(Box<Place>, Update, Expr),
     /// `X is a new F [called N] [whose …]`. The frame may be computed. `into` is a variable or a wildcard.
     Create {
         into: Expr,
         frame: Expr,
-        called: Option<Expr>,
-        slots: Vec<(Name, Expr)>,
+        called: Option<Box<Expr>>,
+        slots: Box<[(Name, Expr)]>,
     },
     Destroy(Expr),
     Remember(Name, Vec<Expr>),
@@ -145,9 +147,9 @@ pub enum GoalKind {
     ForEvery(Vec<Goal>, Vec<Goal>),
     ForRange {
         counter: Var,
-        from: Expr,
-        to: Expr,
-        step: Expr,
+        from: Box<Expr>,
+        to: Box<Expr>,
+        step: Box<Expr>,
         body: Vec<Goal>,
     },
     While(Vec<Goal>, Vec<Goal>),

@@ -62,7 +62,8 @@ pub(crate) trait Rewriter {
             GoalKind::Or(branches) => self.goals(branches.iter_mut().flatten()),
             GoalKind::Update(place, _, value) => self.values([&mut place.owner, &mut place.slot, value]),
             GoalKind::Create { into, frame, called, slots } => {
-                self.values([into, frame].into_iter().chain(called).chain(slots.iter_mut().map(|(_, value)| value)));
+                self.values([into, frame].into_iter().chain(called.as_deref_mut()));
+                self.values(slots.iter_mut().map(|(_, value)| value));
             }
             GoalKind::If { condition, then, otherwise } => {
                 self.goals([condition, then, otherwise].into_iter().flatten())
@@ -71,7 +72,7 @@ pub(crate) trait Rewriter {
                 self.goals(first.iter_mut().chain(second));
             }
             GoalKind::ForRange { from, to, step, body, .. } => {
-                self.values([from, to, step]);
+                self.values([&mut **from, to, step]);
                 self.goals(body);
             }
         }

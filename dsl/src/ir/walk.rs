@@ -89,7 +89,8 @@ impl<'a> Node<'a> {
                 GoalKind::Update(place, _, value) => all(&[&place.owner, &place.slot, value], &[]),
                 GoalKind::Create { into, frame, called, slots } => {
                     all(&[frame], &[]);
-                    called.iter().chain(slots.iter().map(|(_, value)| value)).for_each(|value| all(&[value], &[]));
+                    called.iter().for_each(|name| all(&[name], &[]));
+                    slots.iter().for_each(|(_, value)| all(&[value], &[]));
                     all(&[into], &[]);
                 }
                 GoalKind::If { condition, then, otherwise } => all(&[], &[condition, then, otherwise]),

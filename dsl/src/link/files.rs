@@ -134,16 +134,11 @@ impl Files {
     }
 
     fn sentence(&self, file: usize, index: usize) -> Sentence<'_> {
-        let scan = &self.scans[file];
-        Sentence {
-            file: file as u32,
-            text: &self.sources[file].text,
-            tokens: &scan.tokens[scan.sentences[index].clone()],
-        }
+        Sentence { file: file as u32, text: &self.sources[file].text, tokens: &self.scans[file].sentences[index] }
     }
 
     /// Every sentence but `use`, in the program's order.
-    pub fn sentences(&self) -> impl Iterator<Item = Sentence<'_>> {
+    pub fn sentences(&self) -> impl ExactSizeIterator<Item = Sentence<'_>> {
         self.order.iter().map(|&(file, index)| self.sentence(file, index))
     }
 }

@@ -1,6 +1,6 @@
 //! Filling the symbol tables from the definitions.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::read::Read;
 use super::symbols::{Side, Symbols};
@@ -115,7 +115,8 @@ impl Symbols {
     }
 
     fn drop_repeats(&self, definitions: &mut Vec<(Side, Definition)>, redefines: bool, faults: &mut Vec<Fault>) {
-        let mut seen = FxHashMap::default();
+        let titles = definitions.iter().filter(|(_, definition)| definition.title().is_some());
+        let mut seen = FxHashMap::with_capacity_and_hasher(titles.count(), FxBuildHasher);
         let mut keep = vec![true; definitions.len()];
         for index in 0..definitions.len() {
             let (side, definition) = &definitions[index];

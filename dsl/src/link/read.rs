@@ -23,8 +23,8 @@ pub fn read(
     faults: &mut Vec<Fault>,
 ) -> Read {
     let notes = Sides::new(|| Notes::new(with_mentions));
-    let mut reader =
-        SentenceReader { symbols, notes, faults, definitions: Vec::new(), lost_phrases: FxHashSet::default() };
+    let definitions = Vec::with_capacity(files.sentences().len());
+    let mut reader = SentenceReader { symbols, notes, faults, definitions, lost_phrases: FxHashSet::default() };
     reader.templates(files, redefines);
     reader.heads(files);
     files.sentences().filter(|it| !matches!(it.opening(), "template" | "export")).for_each(|it| reader.definition(it));

@@ -110,7 +110,7 @@ impl<'a> Resolver<'a> {
             }
             return value;
         }
-        self.find_global(name).map_or_else(|| self.application(name, Vec::new()), Expr::Global)
+        self.find_global(name).map_or_else(|| self.application(name, Box::default()), Expr::Global)
     }
 
     /// Resolves something that has slots. There a frame or an instance hides a global of the same name.
@@ -123,7 +123,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn application(&mut self, name: &Name, values: Vec<Expr>) -> Expr {
+    fn application(&mut self, name: &Name, values: Box<[Expr]>) -> Expr {
         let arity = values.len();
         if let Some(linked) = self.scope.functions.get(name, arity) {
             return Expr::Function(linked.clone(), values);

@@ -35,11 +35,15 @@ impl Parser<'_> {
     }
 
     pub(super) fn goals(&mut self, mode: Mode) -> Parsed<Vec<Goal>> {
-        let (start, mut goals) = (self.at, Vec::new());
-        self.alternatives(mode, &mut goals)?;
+        let start = self.at;
+        let goals = self.gathered(|parser, out| parser.alternatives(mode, out))?;
         self.shape(start, Shape::Goals);
-        goals.shrink_to_fit();
         Ok(goals)
+    }
+
+    /// The goals that `read` emits.
+    pub(super) fn gathered(&mut self, read: impl FnOnce(&mut Self, &mut Vec<Goal>) -> Parsed<()>) -> Parsed<Vec<Goal>> {
+        self.exactly(|notes| &mut notes.spare_goals, read)
     }
 
     fn alternatives(&mut self, mode: Mode, out: &mut Vec<Goal>) -> Parsed<()> {
@@ -56,10 +60,9 @@ impl Parser<'_> {
         let mut branches = vec![out.split_off(first)];
         let mut shared = self.instances.split_off(outer);
         while self.eat_as("or", Shape::Joint) {
-            let (branch_start, mut branch) = (self.at, Vec::new());
-            self.conjunction(mode, &mut branch)?;
+            let branch_start = self.at;
+            branches.push(self.gathered(|parser, out| parser.conjunction(mode, out))?);
             self.shape(branch_start, Shape::Branch);
-            branches.push(branch);
             let bound = self.instances.split_off(outer);
             shared.retain(|instance| bound.contains(instance));
         }
@@ -94,9 +97,7 @@ impl Parser<'_> {
 
     /// One goal, or a group, whose variables stay inside.
     fn inner_goal(&mut self, mode: Mode) -> Parsed<Vec<Goal>> {
-        let mut goals = Vec::new();
-        self.scoped(|parser| parser.goal(mode, &mut goals))?;
-        Ok(goals)
+        self.scoped(|parser| parser.gathered(|parser, out| parser.goal(mode, out)))
     }
 
     /// One goal as it is written, which `whose` and brackets can make into several.
@@ -210,11 +211,11 @@ impl Parser<'_> {
     /// A value as a name with arguments, and whether it was in a template's negative form.
     pub(super) fn predicate(&self, value: Expr, start: usize, mode: Mode) -> Parsed<(Name, Vec<Expr>, bool)> {
         match value {
-            Expr::Term(name, mut arguments) if &*name == NOT && arguments.len() == 1 => {
-                let (name, arguments, is_negative) = self.predicate(arguments.remove(0), start, mode)?;
+            Expr::Term(name, arguments) if &*name == NOT && arguments.len() == 1 => {
+                let (name, arguments, is_negative) = self.predicate(arguments.into_vec().remove(0), start, mode)?;
                 Ok((name, arguments, !is_negative))
             }
-            Expr::Term(name, arguments) => Ok((name, arguments, false)),
+            Expr::Term(name, arguments) => Ok((name, arguments.into(), false)),
             Expr::Global(name) | Expr::Name(name) => Ok((name, Vec::new(), false)),
             _ if !self.closes(0) => {
                 let wanted = if mode == Mode::Directives { "`becomes`" } else { "a comparison such as `is` or `>`" };
@@ -279,8 +280,7 @@ impl Parser<'_> {
             if !is_negated {
                 return self.classification(left, start, out);
             }
-            let mut goals = Vec::new();
-            self.scoped(|parser| parser.classification(left, start, &mut goals))?;
+            let goals = self.scoped(|parser| parser.gathered(|parser, out| parser.classification(left, start, out)))?;
             self.emit(GoalKind::Not(goals), start, out);
             return Ok(());
         }
@@ -327,11 +327,11 @@ impl Parser<'_> {
         }
         self.eat_all(&["instance", "of"]);
         if subject == Expr::Wildcard && (is_another || self.word(1) == "whose") {
-            subject = Expr::Var(self.variable(&format!("_#{}", self.variables.len())));
+            subject = Expr::Var(self.hidden_variable());
         }
         let kind = if self.kind(0) == Kind::Variable {
             let frame = self.variable_or_wildcard();
-            let own = Expr::Builtin(Builtin::FrameOf, vec![subject.clone()]);
+            let own = Expr::Builtin(Builtin::FrameOf, [subject.clone()].into());
             let tests =
                 [GoalKind::Compare(own.clone(), Comparison::Equal, frame.clone()), GoalKind::KindOf(own, frame)];
             GoalKind::Or(tests.into_iter().map(|kind| vec![Goal { kind, span: self.since(start) }]).collect())

@@ -1,6 +1,6 @@
 //! Looking at tokens, and moving over them.
 
-use super::{MAX_NESTING, Mention, Named, Parsed, Parser, Role, Shape};
+use super::{MAX_NESTING, Mention, Named, Notes, Parsed, Parser, Role, Shape};
 use crate::Span;
 use crate::fault::Fault;
 use crate::ir::{Name, Var};
@@ -114,8 +114,30 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn variable(&mut self, spelling: &str) -> Var {
-        let known = self.variables.get_index_of(spelling);
-        Var(known.unwrap_or_else(|| self.variables.insert_full(self.notes.intern(spelling), ()).0) as u32)
+        let index = self.notes.variables.get_index_of(spelling).unwrap_or_else(|| {
+            let name = self.notes.intern(spelling);
+            self.notes.variables.insert_full(name, ()).0
+        });
+        Var(index as u32)
+    }
+
+    /// A variable for a `_` that must hold a value.
+    pub(super) fn hidden_variable(&mut self) -> Var {
+        self.variable(&format!("_#{}", self.notes.variables.len()))
+    }
+
+    /// Reads a list into spare memory, and returns it in memory of just its size.
+    pub(super) fn exactly<T>(
+        &mut self,
+        spare: fn(&mut Notes) -> &mut Vec<T>,
+        read: impl FnOnce(&mut Self, &mut Vec<T>) -> Parsed<()>,
+    ) -> Parsed<Vec<T>> {
+        let mut items = std::mem::take(spare(self.notes));
+        read(self, &mut items)?;
+        let mut exact = Vec::with_capacity(items.len());
+        exact.append(&mut items);
+        *spare(self.notes) = items;
+        Ok(exact)
     }
 
     /// Reads something one level further in, where `until` ends a value.

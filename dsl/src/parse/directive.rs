@@ -68,7 +68,7 @@ impl Parser<'_> {
         Ok(GoalKind::Update(self.written_place(target, start)?, update, value))
     }
 
-    fn written_place(&mut self, target: Expr, start: usize) -> Parsed<Place> {
+    fn written_place(&mut self, target: Expr, start: usize) -> Parsed<Box<Place>> {
         let (place, span) = (self.place(target, start)?, self.since(start));
         match (&place.owner, &place.slot) {
             (_, Expr::Global(name)) => _ = self.notes.writes.globals.entry(name.clone()).or_insert(span),
@@ -78,7 +78,7 @@ impl Parser<'_> {
             (_, Expr::Name(slot)) => _ = self.notes.writes.slots.insert(slot.clone()),
             _ => {}
         }
-        Ok(place)
+        Ok(place.into())
     }
 
     pub(super) fn place(&mut self, target: Expr, start: usize) -> Parsed<Place> {
@@ -129,7 +129,7 @@ impl Parser<'_> {
         while self.eat("whose") || self.eat_all(&["and", "whose"]) {
             slots.push(self.slot_value()?);
         }
-        Ok(GoalKind::Create { into, frame, called, slots })
+        Ok(GoalKind::Create { into, frame, called: called.map(Box::new), slots: slots.into() })
     }
 
     /// `s is V`, in a new instance.
@@ -201,9 +201,7 @@ impl Parser<'_> {
         if !self.is_operator(1) || self.starts_value(1) {
             self.eat("that");
         }
-        let mut goals = Vec::new();
-        self.goal(Mode::Conditions, &mut goals)?;
-        Ok(GoalKind::Check(goals))
+        self.gathered(|parser, out| parser.goal(Mode::Conditions, out)).map(GoalKind::Check)
     }
 
     fn if_block(&mut self, mode: Mode, opener: usize) -> Parsed<GoalKind> {
@@ -239,7 +237,7 @@ impl Parser<'_> {
             return Err(self.expected("`every`, or a variable to count with"));
         }
         let counter = match self.word(0) {
-            "_" => self.variable(&format!("_#{}", self.variables.len())),
+            "_" => self.hidden_variable(),
             spelling => self.variable(spelling),
         };
         self.at += 1;
@@ -248,6 +246,7 @@ impl Parser<'_> {
         self.expect("to")?;
         let to = self.nested("step", Self::value)?;
         let step = if self.eat("step") { self.value()? } else { Expr::Int(1) };
+        let [from, to, step] = [from, to, step].map(Box::new);
         Ok(GoalKind::ForRange { counter, from, to, step, body: self.loop_body(mode, opener)? })
     }
 

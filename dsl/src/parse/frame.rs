@@ -105,8 +105,8 @@ impl Parser<'_> {
             slots.push(self.slot_value()?);
         }
         self.refuse_variables(0, "an instance")?;
-        let kind =
-            GoalKind::Create { into: Expr::Wildcard, frame, called: Some(Expr::Name(named.name.clone())), slots };
+        let called = Some(Expr::Name(named.name.clone()).into());
+        let kind = GoalKind::Create { into: Expr::Wildcard, frame, called, slots: slots.into() };
         Ok(Definition::Instance(named, Goal { kind, span: self.since(0) }))
     }
 }

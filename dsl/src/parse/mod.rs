@@ -29,7 +29,7 @@ pub use notes::{Mention, Notes, Role, Shape, Writes};
 pub use template::{Form, Vocabulary};
 
 use crate::fault::Fault;
-use crate::ir::{Name, Table, Var};
+use crate::ir::{Name, Var};
 use crate::scan::Token;
 
 /// How deep brackets, blocks and values may nest. Every later pass, and the engine, recurses this deep.
@@ -80,7 +80,6 @@ pub struct Parser<'a> {
     at: usize,
     vocabulary: &'a Vocabulary,
     notes: &'a mut Notes,
-    variables: Table<Name, ()>,
     /// The variables that `is a` has bound to the left, for `another`.
     instances: Vec<Var>,
     depth: usize,
@@ -104,6 +103,7 @@ impl<'a> Parser<'a> {
         vocabulary: &'a Vocabulary,
         notes: &'a mut Notes,
     ) -> Self {
+        notes.variables.clear();
         Self {
             text,
             file,
@@ -112,7 +112,6 @@ impl<'a> Parser<'a> {
             at: 0,
             vocabulary,
             notes,
-            variables: Table::default(),
             instances: Vec::new(),
             depth: 0,
             until: "",
@@ -129,7 +128,8 @@ impl<'a> Parser<'a> {
 
     /// Carries on with the variables of an earlier sentence.
     pub fn with_variables(self, variables: Vec<Name>) -> Self {
-        Self { variables: variables.into_iter().map(|name| (name, ())).collect(), ..self }
+        self.notes.variables.extend(variables.into_iter().map(|name| (name, ())));
+        self
     }
 
     /// After an error: the index of the token at which another sentence starts.
@@ -139,6 +139,8 @@ impl<'a> Parser<'a> {
 
     pub fn take_variables(&mut self) -> Vec<Name> {
         self.instances.clear();
-        std::mem::take(&mut self.variables).into_keys().collect()
+        let mut names = Vec::with_capacity(self.notes.variables.len());
+        names.extend(self.notes.variables.drain(..).map(|(name, ())| name));
+        names
     }
 }

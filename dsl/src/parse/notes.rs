@@ -5,12 +5,16 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use crate::Span;
-use crate::ir::{Name, Signature, Table};
+use crate::ir::{Expr, Goal, Name, Signature, Table};
 
 /// What outlives the parsing of one sentence.
 #[derive(Debug, Default)]
 pub struct Notes {
     names: FxHashSet<Name>,
+    /// Those of the present sentence. This and the next two are here so that all sentences work in the same memory.
+    pub(super) variables: Table<Name, ()>,
+    pub(super) spare_goals: Vec<Goal>,
+    pub(super) spare_values: Vec<Expr>,
     pub writes: Writes,
     /// For an editor. Gathered only if present.
     pub mentions: Option<Vec<Mention>>,

@@ -92,8 +92,8 @@ impl<'a> Parser<'a> {
         left.iter().try_for_each(|left| self.make_room_above(left))?;
         let mut arguments = Vec::from_iter(left);
         self.read_parts(form, &mut arguments)?;
-        let term = Expr::Term(form.name.clone(), arguments);
-        Ok(if form.is_negative { Expr::Term(self.notes.intern(NOT), vec![term]) } else { term })
+        let term = Expr::Term(form.name.clone(), arguments.into());
+        Ok(if form.is_negative { Expr::Term(self.notes.intern(NOT), [term].into()) } else { term })
     }
 
     fn read_parts(&mut self, form: &'a Form, arguments: &mut Vec<Expr>) -> Parsed<bool> {

@@ -141,7 +141,7 @@ impl Parser<'_> {
 
     pub(super) fn refuse_variables(&self, start: usize, what: &str) -> Parsed<()> {
         match self.tokens[start..self.at].iter().find(|token| token.kind == Kind::Variable) {
-            Some(&token) if !self.variables.is_empty() || token.text(self.text) == "_" => {
+            Some(&token) if !self.notes.variables.is_empty() || token.text(self.text) == "_" => {
                 let name = token.text(self.text);
                 Err(Fault::new(self.span_of(token), format!("{what} cannot hold the variable `{name}`"))
                     .label(format!("if this is a name, write `'{name}'`")))
@@ -227,7 +227,7 @@ impl Parser<'_> {
             Expr::Term(name, _) if &*name == NOT => {
                 Err(Fault::new(self.since(start), "a definition takes a template's positive form"))
             }
-            Expr::Term(name, arguments) => Ok((Named { name, span: self.since(start) }, arguments)),
+            Expr::Term(name, arguments) => Ok((Named { name, span: self.since(start) }, arguments.into())),
             Expr::Global(name) | Expr::Name(name) => Ok((Named { name, span: self.since(start) }, Vec::new())),
             _ => Err(Fault::new(self.since(start), "expected a name with its arguments, such as `likes(A, B)`")
                 .note("a phrase can stand here once a `template` defines it")),
@@ -266,7 +266,7 @@ impl Parser<'_> {
     fn case(&mut self, head: Vec<Expr>) -> Parsed<Case> {
         let mut value = self.value()?;
         if self.eat("where") {
-            value = Expr::If(self.goals(Mode::Conditions)?, Box::new(value), Box::new(Expr::Unknown));
+            value = Expr::If(self.goals(Mode::Conditions)?.into(), Box::new(value), Box::new(Expr::Unknown));
         }
         Ok(Case { variables: self.take_variables(), head, value, span: self.since(0) })
     }

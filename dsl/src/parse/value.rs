@@ -35,7 +35,7 @@ impl Parser<'_> {
     /// Applies to `value` the operators that bind at least as tightly as `loosest`.
     pub(super) fn operations(&mut self, mut value: Expr, loosest: u8) -> Parsed<Expr> {
         while let Some((_, level, _)) = self.operator().filter(|&(_, level, _)| level >= loosest) {
-            let mut rest = Vec::new();
+            let mut rest = Vec::with_capacity(1);
             while let Some((operator, _, length)) = self.operator().filter(|&(_, next, _)| next == level) {
                 self.at += length;
                 let operand = self.operand()?;
@@ -168,7 +168,7 @@ impl Parser<'_> {
 
     fn word_value(&mut self) -> Parsed<Expr> {
         let constant = match self.word(0) {
-            "nothing" | "nobody" if self.word(1) != "(" => Expr::List(Vec::new()),
+            "nothing" | "nobody" if self.word(1) != "(" => Expr::List(Box::default()),
             "unknown" if self.word(1) != "(" => Expr::Unknown,
             "answer"
                 if self.word(1) == "to"
@@ -214,25 +214,27 @@ impl Parser<'_> {
         }
         let name = self.name(Role::Value, "a name")?.name;
         if self.is_snippet && self.eat("#") {
-            return Ok(Expr::Term("#".into(), vec![Expr::Name(name), self.number("")?]));
+            return Ok(Expr::Term("#".into(), [Expr::Name(name), self.number("")?].into()));
         }
         Ok(if is_bare { Expr::Global(name) } else { Expr::Name(name) })
     }
 
     /// The arguments of a term or the items of a list, with their brackets.
-    fn items(&mut self) -> Parsed<Vec<Expr>> {
+    fn items(&mut self) -> Parsed<Box<[Expr]>> {
+        self.exactly(|notes| &mut notes.spare_values, Self::read_items).map(Box::from)
+    }
+
+    fn read_items(&mut self, items: &mut Vec<Expr>) -> Parsed<()> {
         let opener = self.at;
         let closer = closer_of(self.word(0));
         self.at += 1;
-        let mut items = Vec::new();
         if self.eat(closer) {
-            return Ok(items);
+            return Ok(());
         }
         loop {
             items.push(self.value()?);
             if self.eat(closer) {
-                items.shrink_to_fit();
-                return Ok(items);
+                return Ok(());
             }
             if !(self.eat(",") || closer != ")" && self.eat("and")) {
                 return Err(self.left_open(self.expected(&format!("`,` or `{closer}`")), opener));
@@ -257,7 +259,7 @@ impl Parser<'_> {
             self.eat_all(&["end", "if"]);
         }
         self.shape(opener, Shape::Choice);
-        Ok(Expr::If(condition, Box::new(then), Box::new(otherwise)))
+        Ok(Expr::If(condition.into(), Box::new(then), Box::new(otherwise)))
     }
 
     /// `the s of X`, `the number of [ C ]` or `the sum of E for [ C ]`.
@@ -290,8 +292,7 @@ impl Parser<'_> {
     }
 
     fn aggregate(&mut self, fold: Fold, of: Expr) -> Parsed<Expr> {
-        let mut over = Vec::new();
-        self.scoped(|parser| parser.group(Mode::Conditions, &mut over))?;
+        let over = self.scoped(|parser| parser.gathered(|parser, out| parser.group(Mode::Conditions, out)))?;
         Ok(Expr::Aggregate(Box::new(Aggregate { fold, of, over })))
     }
 }

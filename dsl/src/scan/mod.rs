@@ -1,7 +1,6 @@
 //! Text to sentences of tokens, by the pest grammar.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use pest::Parser;
 
@@ -60,39 +59,44 @@ impl Token {
 /// A text as tokens. Every sentence ends with a [`Kind::Stop`] or a [`Kind::End`].
 #[derive(Debug, Default)]
 pub struct Scan {
-    pub tokens: Vec<Token>,
-    pub sentences: Vec<Range<usize>>,
+    /// Each stands alone, since small blocks are used again when they are freed, and a large one is not.
+    pub sentences: Vec<Box<[Token]>>,
     pub comments: Vec<Token>,
 }
 
 impl Scan {
     pub fn of(text: &str) -> Self {
         let mut scanner =
-            Scanner { text, offset: 0, open: Vec::new(), first: 0, has_reason: false, scan: Scan::default() };
+            Scanner { text, offset: 0, tokens: Vec::new(), open: Vec::new(), has_reason: false, scan: Scan::default() };
         let mut entry = Rule::sentence;
         while scanner.offset < text.len() {
             entry = scanner.read(entry);
         }
-        let Scanner { mut scan, first, .. } = scanner;
-        if let Some(last) = scan.tokens[first..].last() {
-            scan.tokens.push(Token { kind: Kind::End, start: last.end, end: last.end, reach: 0 });
-            scan.sentences.push(first..scan.tokens.len());
+        let Scanner { mut scan, mut tokens, .. } = scanner;
+        if let Some(last) = tokens.last() {
+            tokens.push(Token { kind: Kind::End, start: last.end, end: last.end, reach: 0 });
+            scan.sentences.push(tokens.into());
         }
         scan
     }
 
     pub fn sentences(&self) -> impl Iterator<Item = &[Token]> {
-        self.sentences.iter().map(|range| &self.tokens[range.clone()])
+        self.sentences.iter().map(|tokens| &**tokens)
+    }
+
+    /// All but the comments.
+    pub fn tokens(&self) -> impl DoubleEndedIterator<Item = &Token> {
+        self.sentences.iter().flatten()
     }
 }
 
 struct Scanner<'a> {
     text: &'a str,
     offset: usize,
+    /// The present sentence so far.
+    tokens: Vec<Token>,
     /// The brackets still open, as indices of tokens.
     open: Vec<usize>,
-    /// The first token of the present sentence.
-    first: usize,
     has_reason: bool,
     scan: Scan,
 }
@@ -145,9 +149,10 @@ impl Scanner<'_> {
     /// Splits what the grammar's `words` matched, in which all that is not part of a word is ASCII.
     fn take_words(&mut self, mut start: usize) -> Option<Rule> {
         let words = &self.text.as_bytes()[..self.offset];
-        let is_in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_' || !byte.is_ascii();
+        // All that the grammar puts between words is below `0`, or one of these.
+        let is_in_word = |byte: &&u8| **byte >= b'0' && !matches!(byte, b'<'..=b'>' | b'[' | b']');
         while let Some(&first) = words.get(start) {
-            let word = || words[start..].iter().take_while(is_in_word).count();
+            let word = || 1 + words[start + 1..].iter().take_while(is_in_word).count();
             let (kind, length) = match first {
                 b' ' | b'\n' => {
                     start += 1;
@@ -169,24 +174,24 @@ impl Scanner<'_> {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, kind: Kind, start: usize) -> Option<Rule> {
         let token = Token { kind, start: start as u32, end: self.offset as u32, reach: 0 };
         if kind == Kind::Comment {
             self.scan.comments.push(token);
             return None;
         }
-        let index = self.scan.tokens.len();
-        self.scan.tokens.push(token);
+        let index = self.tokens.len();
+        self.tokens.push(token);
         match kind {
             Kind::Open => self.open.push(index),
             Kind::Close => {
                 let opener = self.open.pop()?;
-                self.scan.tokens[opener].reach = (index - opener) as u32;
+                self.tokens[opener].reach = (index - opener) as u32;
             }
             Kind::Stop => {
-                self.scan.sentences.push(self.first..index + 1);
-                self.first = index + 1;
+                self.scan.sentences.push(self.tokens[..].into());
+                self.tokens.clear();
                 self.open.clear();
                 self.has_reason = false;
                 return Some(Rule::sentence);
@@ -202,7 +207,7 @@ impl Scanner<'_> {
 
     /// Whether the `because` just read starts free text, rather than being a name.
     fn reason_may_start(&self) -> bool {
-        let [opening, .., previous, _] = &self.scan.tokens[self.first..] else { return false };
+        let [opening, .., previous, _] = &self.tokens[..] else { return false };
         self.open.is_empty()
             && !self.has_reason
             && matches!(opening.text(self.text), "rule" | "question")

@@ -194,7 +194,7 @@ impl<'a> Survey<'a> {
         spelled(node, &mut |name| _ = names.insert(name), &mut |name, arity| _ = predicates.insert((name, arity)));
         let Node::Goal(goal) = node else { return };
         match &goal.kind {
-            GoalKind::Update(ir::Place { slot: ir::Expr::Name(slot), .. }, ..) => self.written.push(slot),
+            GoalKind::Update(place, ..) if let ir::Expr::Name(slot) = &place.slot => self.written.push(slot),
             GoalKind::Destroy(_) => self.destroys = true,
             GoalKind::Remember(name, all) | GoalKind::Forget(name, all) | GoalKind::Conclude(name, all)
                 if part != Part::Contents =>
@@ -211,7 +211,9 @@ impl<'a> Survey<'a> {
                     self.frames_of_variables.push((*var, frame));
                 }
             }
-            GoalKind::Update(ir::Place { owner: ir::Expr::Var(var), slot: ir::Expr::Name(slot) }, ..) => {
+            GoalKind::Update(place, ..)
+                if let (ir::Expr::Var(var), ir::Expr::Name(slot)) = (&place.owner, &place.slot) =>
+            {
                 if let Some(&(_, frame)) = self.frames_of_variables.iter().rfind(|known| known.0 == *var) {
                     self.assign(frame, slot);
                 }

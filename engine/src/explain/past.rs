@@ -138,7 +138,7 @@ impl<'a> Past<'a> {
 
     /// The expression with each read replaced by the value that it gave.
     pub fn settle(&mut self, expr: &Expr, proof: &mut Proof, time: Time) -> Expr {
-        let mut all = |items: &[Expr]| items.iter().map(|item| self.settle(item, proof, time)).collect::<Vec<_>>();
+        let mut all = |items: &[Expr]| items.iter().map(|item| self.settle(item, proof, time)).collect::<Box<_>>();
         let (owner, slot) = match expr {
             Expr::Global(name) => (GLOBAL.into(), Value::Name(name.clone())),
             Expr::Slot(owner, slot) => {

@@ -68,7 +68,9 @@ impl Session {
         };
         let known: rustc_hash::FxHashSet<String> = self.program.code.program().contents.iter().map(text).collect();
         let exists = |goal: &Goal| match &goal.kind {
-            GoalKind::Create { called: Some(Expr::Name(name)), .. } => self.frame_of(&name.clone().into()).is_some(),
+            GoalKind::Create { called: Some(called), .. } if let Expr::Name(name) = &**called => {
+                self.frame_of(&name.clone().into()).is_some()
+            }
             _ => false,
         };
         let added = program.code.program().contents.iter().filter(|goal| !known.contains(&text(goal)) && !exists(goal));

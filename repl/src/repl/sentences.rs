@@ -73,7 +73,7 @@ impl Workbench {
                         named_frame = Some(frame.clone());
                         slots.extend(given.iter().map(|(slot, _)| (slot, named_frame.clone())));
                     }
-                    GoalKind::Update(ir::Place { owner, slot: Expr::Name(slot) }, ..) => match owner {
+                    GoalKind::Update(place, ..) if let Expr::Name(slot) = &place.slot => match &place.owner {
                         Expr::Name(owner) if &**owner == ir::GLOBAL => {
                             let is_new = !frames[ir::GLOBAL].slots.contains_key(slot) && !setup.globals.contains(slot);
                             setup.globals.extend(is_new.then(|| slot.clone()));

@@ -65,7 +65,7 @@ impl Machine<'_> {
                     }
                 }
             }
-            GoalKind::ForRange { counter, from, to, step: Expr::Int(1), body } => {
+            GoalKind::ForRange { counter, from, to, step, body } if **step == Expr::Int(1) => {
                 let (from, to) = (self.view().value(from, bindings)?, self.view().value(to, bindings)?);
                 for turn in from.number()? as i64..=to.number()? as i64 {
                     let mut inner = bindings.clone();
