@@ -1,6 +1,6 @@
 //! The user's part of a program that uses `stage`, and where things are written in it.
 
-use stagecue_dsl::ir::{self, Expr, Goal, GoalKind, Node};
+use stagecue_dsl::ir::{self, Expr, Goal, GoalKind, Node, goals_in};
 use stagecue_dsl::{Diagnostic, Label, Severity, Span};
 use stagecue_engine::Value;
 
@@ -19,26 +19,9 @@ impl<'a> Scene<'a> {
         Diagnostic { severity: Severity::Error, message, labels: labels.into_iter().collect(), notes: Vec::new() }
     }
 
-    /// Every goal of the program, the libraries' included, however deeply nested.
-    pub fn all_goals(self) -> impl Iterator<Item = &'a Goal> {
-        let program = self.0;
-        let clauses = program.relations.values().flat_map(|relation| &relation.clauses).map(|clause| &clause.body);
-        let triggers = program.demons.iter().chain(&program.constraints).map(|trigger| &trigger.body);
-        let launches = program.launches.iter().map(|launch| &launch.body);
-        let options = program.rulesets.values().flat_map(|it| [&it.initiate, &it.terminate, &it.on_misfire]).flatten();
-        let bodies = clauses
-            .chain(options)
-            .chain(triggers)
-            .chain(launches)
-            .chain(&program.data)
-            .chain(&program.main)
-            .chain(program.tests.values());
-        let rules = program.rules.values().flat_map(|rule| rule.conditions.iter().chain(&rule.directives));
-        program.contents.iter().chain(rules).chain(bodies.flat_map(|body| &body.goals)).flat_map(goals_in)
-    }
-
+    /// The goals outside the libraries.
     pub fn goals(self) -> impl Iterator<Item = &'a Goal> {
-        self.all_goals().filter(move |goal| self.owns(goal.span))
+        self.0.goals().filter(move |goal| self.owns(goal.span))
     }
 
     /// Whether the scene makes instances or script entries that cannot be listed.
@@ -88,23 +71,10 @@ impl<'a> Scene<'a> {
         let own = procedure
             .into_iter()
             .flat_map(|relation| &relation.clauses)
-            .flat_map(|clause| &clause.body.goals)
-            .flat_map(goals_in);
+            .flat_map(|clause| goals_in(&clause.body.goals));
         let mut sends = own.chain(self.goals()).filter(|goal| self.owns(goal.span));
         sends.find(|goal| sent_by(goal).is_some_and(|sent| could_be(sent, command))).map(|goal| goal.span)
     }
-}
-
-/// A goal, and those inside it.
-pub(crate) fn goals_in(goal: &Goal) -> Vec<&Goal> {
-    let mut goals = Vec::new();
-    Node::Goal(goal).walk(&mut |node| {
-        if let Node::Goal(goal) = node {
-            goals.push(goal);
-        }
-        true
-    });
-    goals
 }
 
 pub(crate) fn name_in(expr: &Expr) -> Option<&str> {

@@ -62,7 +62,7 @@ impl Books {
             let declared = frame.slots.iter();
             declared.filter(|(_, default)| is_the_librarys(default.as_ref().map_or(frame.span, |default| default.span)))
         });
-        let facts = scene.all_goals().filter(|goal| is_the_librarys(goal.span)).filter_map(|goal| match &goal.kind {
+        let facts = scene.0.goals().filter(|goal| is_the_librarys(goal.span)).filter_map(|goal| match &goal.kind {
             GoalKind::Remember(name, _) => Some(name.clone()),
             _ => None,
         });

@@ -2,6 +2,7 @@
 
 mod body;
 mod builtin;
+mod definitions;
 mod rewrite;
 mod walk;
 
@@ -12,8 +13,9 @@ use rustc_hash::FxBuildHasher;
 
 pub use body::{Aggregate, Comparison, Expr, Fold, Goal, GoalKind, Operator, Place, Update, Var};
 pub use builtin::{Builtin, BuiltinProcedure};
+pub use definitions::Definition;
 pub(crate) use rewrite::Rewriter;
-pub use walk::Node;
+pub use walk::{Node, goals_in};
 
 use crate::{Source, Span};
 

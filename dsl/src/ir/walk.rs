@@ -9,6 +9,26 @@ pub enum Node<'a> {
     Expr(&'a Expr),
 }
 
+impl<'a> From<&'a Goal> for Node<'a> {
+    fn from(goal: &'a Goal) -> Self {
+        Self::Goal(goal)
+    }
+}
+
+/// The goals among these nodes and inside them, in reading order.
+pub fn goals_in<'a>(nodes: impl IntoIterator<Item: Into<Node<'a>>>) -> impl Iterator<Item = &'a Goal> {
+    let mut goals = Vec::new();
+    nodes.into_iter().for_each(|node| {
+        node.into().walk(&mut |node| {
+            if let Node::Goal(goal) = node {
+                goals.push(goal);
+            }
+            true
+        });
+    });
+    goals.into_iter()
+}
+
 impl<'a> Node<'a> {
     /// Visits this node and, if `visit` returns true, those inside it, in reading order.
     pub fn walk(self, visit: &mut impl FnMut(Node<'a>) -> bool) {

@@ -66,54 +66,11 @@ pub fn spelled<'a>(node: Node<'a>, name: &mut dyn FnMut(&'a Name), predicate: &m
     }
 }
 
-fn goals(goals: &[ir::Goal]) -> impl Iterator<Item = Node<'_>> {
-    goals.iter().map(Node::Goal)
-}
-
-/// The outermost nodes of each definition that others can call or read, under its name.
-fn callable(program: &ir::Program) -> Vec<(&Name, Vec<Node<'_>>)> {
-    let relations = program.relations.iter().flat_map(|((name, _), relation)| {
-        relation
-            .clauses
-            .iter()
-            .map(move |it| (name, it.head.iter().map(Node::Expr).chain(goals(&it.body.goals)).collect()))
-    });
-    let functions = program.functions.iter().flat_map(|((name, _), function)| {
-        function.cases.iter().map(move |case| (name, case.head.iter().chain([&case.value]).map(Node::Expr).collect()))
-    });
-    let defaults = program.frames.values().flat_map(|frame| &frame.slots);
-    let defaults = defaults.filter_map(|(slot, default)| Some((slot, vec![Node::Expr(&default.as_ref()?.value)])));
-    relations.chain(functions).chain(defaults).collect()
-}
-
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
     Rule,
     Contents,
     Other,
-}
-
-/// Visits the outermost nodes of each definition.
-fn each_definition<'a>(program: &'a ir::Program, visit: &mut dyn FnMut(&mut dyn Iterator<Item = Node<'a>>, Part)) {
-    for rule in program.rules.values() {
-        visit(
-            &mut goals(&rule.conditions).chain(goals(&rule.directives)).chain(rule.score.iter().map(Node::Expr)),
-            Part::Rule,
-        );
-    }
-    callable(program).into_iter().for_each(|(_, nodes)| visit(&mut nodes.into_iter(), Part::Other));
-    for launch in &program.launches {
-        visit(&mut goals(&launch.conditions).chain(goals(&launch.body.goals)), Part::Other);
-    }
-    for it in program.constraints.iter().chain(&program.demons) {
-        let head = [&it.owner, &it.from, &it.to].into_iter().map(Node::Expr);
-        visit(&mut head.chain(goals(&it.conditions)).chain(goals(&it.check)).chain(goals(&it.body.goals)), Part::Other);
-    }
-    let options = program.rulesets.values().flat_map(|it| [&it.initiate, &it.terminate, &it.on_misfire]).flatten();
-    for body in options.chain(&program.data).chain(&program.main).chain(program.tests.values()) {
-        visit(&mut goals(&body.goals), Part::Other);
-    }
-    visit(&mut goals(&program.contents), Part::Contents);
 }
 
 /// The definition, or the slot, that a node reads by name.
@@ -132,8 +89,8 @@ fn reference(node: Node<'_>) -> Option<&Name> {
 /// The definitions that hold such a node, or call one that does.
 fn reaching(program: &ir::Program, test: impl Fn(Node) -> bool) -> FxHashSet<Name> {
     let (mut callers, mut found) = (FxHashMap::<&Name, Vec<&Name>>::default(), Vec::new());
-    for (name, nodes) in callable(program) {
-        for node in nodes {
+    for (name, definition) in program.callables().filter_map(|it| Some((it.called?, it))) {
+        for node in definition.nodes() {
             node.walk(&mut |node| {
                 reference(node).inspect(|callee| callers.entry(callee).or_default().push(name));
                 found.extend(test(node).then_some(name));
@@ -189,6 +146,16 @@ struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
+    fn walk(&mut self, nodes: impl Iterator<Item = Node<'a>>, part: Part) {
+        self.frames_of_variables.clear();
+        nodes.for_each(|node| {
+            node.walk(&mut |node| {
+                self.see(node, part);
+                true
+            });
+        });
+    }
+
     fn see(&mut self, node: Node<'a>, part: Part) {
         let (names, predicates) = (&mut self.names, &mut self.predicates);
         spelled(node, &mut |name| _ = names.insert(name), &mut |name, arity| _ = predicates.insert((name, arity)));
@@ -239,15 +206,8 @@ impl Symbols {
     pub fn new(checked: Checked, hosts: ir::Table<Signature, HostKind>) -> Self {
         let program = &checked.program;
         let mut survey = Survey::default();
-        each_definition(program, &mut |nodes, part| {
-            survey.frames_of_variables.clear();
-            for node in nodes {
-                node.walk(&mut |node| {
-                    survey.see(node, part);
-                    true
-                });
-            }
-        });
+        program.definitions().for_each(|it| survey.walk(it.nodes(), if it.is_rule { Part::Rule } else { Part::Other }));
+        survey.walk(program.contents.iter().map(Node::Goal), Part::Contents);
         // Slots come first, frame by frame, which keeps each frame's table of offsets short and its masks apart.
         let declared = program.frames.values().flat_map(|frame| frame.slots.keys().chain(frame.inherits.keys()));
         let triggers = program.constraints.iter().chain(&program.demons).map(|trigger| &trigger.slot);

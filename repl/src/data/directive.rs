@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexSet;
 use stagecue_engine::{Error, Session, Value, ir};
 
-use super::{DataFile, each_goal};
+use super::DataFile;
 use crate::failure::Result;
 
 /// Does what `--load Name=File` does.
@@ -32,15 +32,15 @@ fn read(session: &mut Session, name: &str, path: &Path) -> Result {
 /// A file is found beside the rules that name it or, if its name is computed, beside the `load`.
 fn locate(program: &ir::Program, file: &str) -> std::result::Result<PathBuf, Error> {
     let (mut naming, mut computing) = (IndexSet::new(), IndexSet::new());
-    each_goal(program, &mut |goal| {
-        let ir::GoalKind::Host(name, arguments) = &goal.kind else { return };
+    for goal in program.goals() {
+        let ir::GoalKind::Host(name, arguments) = &goal.kind else { continue };
         let beside = || Path::new(&*program.sources[goal.span.file as usize].name).with_file_name(file);
         match (&**name, &arguments[..]) {
             ("load", [_, ir::Expr::Name(named)]) => naming.extend((&**named == file).then(beside)),
             ("load", [_, _]) => computing.extend([beside()]),
             _ => {}
         }
-    });
+    }
     let mut paths = if naming.is_empty() { computing } else { naming }.into_iter();
     match (paths.next(), paths.next()) {
         (Some(one), Some(other)) => {

@@ -216,30 +216,11 @@ impl Table {
 
 /// The facts that a program's rules, relations and directives look for.
 fn facts_read(program: &ir::Program) -> IndexSet<(&str, usize)> {
-    let mut facts = IndexSet::new();
-    each_goal(program, &mut |goal| {
-        if let ir::GoalKind::Fact(name, arguments) = &goal.kind {
-            facts.insert((&**name, arguments.len()));
-        }
+    let facts = program.goals().filter_map(|goal| match &goal.kind {
+        ir::GoalKind::Fact(name, arguments) => Some((&**name, arguments.len())),
+        _ => None,
     });
-    facts
-}
-
-fn each_goal<'a>(program: &'a ir::Program, visit: &mut impl FnMut(&'a ir::Goal)) {
-    let clauses = program.relations.values().flat_map(|relation| &relation.clauses).map(|clause| &clause.body);
-    let options = program.rulesets.values().flat_map(|it| [&it.initiate, &it.terminate, &it.on_misfire]).flatten();
-    let triggers = program.demons.iter().chain(&program.constraints).map(|trigger| &trigger.body);
-    let bodies = clauses.chain(options).chain(triggers).chain(program.launches.iter().map(|launch| &launch.body));
-    let bodies = bodies.chain(&program.data).chain(&program.main).chain(program.tests.values());
-    let rules = program.rules.values().flat_map(|rule| rule.conditions.iter().chain(&rule.directives));
-    for goal in rules.chain(bodies.flat_map(|body| &body.goals)) {
-        ir::Node::Goal(goal).walk(&mut |node| {
-            if let ir::Node::Goal(goal) = node {
-                visit(goal);
-            }
-            true
-        });
-    }
+    facts.collect()
 }
 
 impl Row {

@@ -95,7 +95,7 @@ impl<'a> Checker<'a> {
             slots,
             facts_read,
             motions,
-            instances: scene.all_goals().filter_map(created_by).map(|(name, frame)| (name, name_in(frame))).collect(),
+            instances: scene.0.goals().filter_map(created_by).map(|(name, frame)| (name, name_in(frame))).collect(),
             is_open: scene.is_open(),
             entry_numbers: scene.goals().filter_map(entry_in).filter_map(|[number, ..]| integer_in(number)).collect(),
             kinds: frames.chain(scene.0.rulesets.keys()).map(|name| &**name).collect(),

@@ -6,7 +6,7 @@ use stagecue_dsl::ir::{self, Expr, Goal, GoalKind, Node, Var};
 
 use super::{Checker, Verdict, items_in, no_such};
 use crate::motions;
-use crate::scene::{goals_in, name_in, sent_by, term_in};
+use crate::scene::{name_in, sent_by, term_in};
 
 impl Checker<'_> {
     pub(super) fn send(&self, command: &Expr, updates: &Expr) -> Verdict {
@@ -80,7 +80,7 @@ impl Checker<'_> {
             .map(|clause| (var_in(&clause.head[1]), &clause.body.goals));
         let bodies = clauses.chain(on_focus.map(|rule| (task_on_focus(rule), &rule.directives)));
         let writes = bodies.flat_map(|(task, goals)| {
-            goals.iter().flat_map(goals_in).filter_map(move |goal| Some((goal.span, state_set_by(goal, task?)?)))
+            ir::goals_in(goals).filter_map(move |goal| Some((goal.span, state_set_by(goal, task?)?)))
         });
         let unhandled = writes.filter(|&(span, state)| self.scene.owns(span) && !named.contains(state));
         unhandled
@@ -90,7 +90,7 @@ impl Checker<'_> {
 }
 
 fn task_on_focus(rule: &ir::Rule) -> Option<Var> {
-    rule.conditions.iter().flat_map(goals_in).find_map(|goal| match &goal.kind {
+    ir::goals_in(&rule.conditions).find_map(|goal| match &goal.kind {
         GoalKind::Fact(name, arguments) if &**name == "on_focus" => var_in(arguments.first()?),
         _ => None,
     })
