@@ -35,7 +35,7 @@ pub use fault::closest;
 pub use format::Formatter;
 pub use input::Input;
 use link::{Linked, Reading, Side, Symbols};
-pub use source::{Source, Span};
+pub use source::{Source, Span, with_line_feeds};
 
 /// What a program may rely on beyond its own text.
 #[derive(Clone, Debug, Default)]

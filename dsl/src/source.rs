@@ -1,5 +1,6 @@
 //! Source text, and places in it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 /// One file, or other piece of text, under the name that errors show.
@@ -16,10 +17,19 @@ impl Source {
 
     /// The line and the column in characters, both from 1, of a byte offset.
     pub fn line_and_column(&self, offset: u32) -> (usize, usize) {
-        let before = self.text.get(..offset as usize).unwrap_or(&self.text);
+        let text = with_line_feeds(&self.text);
+        let before = text.get(..offset as usize).unwrap_or(&text);
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
         (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
     }
+}
+
+/// The text with a line feed in place of each lone carriage return, so that one ends every line. No offset moves.
+pub fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    if text.split('\r').skip(1).all(|rest| rest.starts_with('\n')) {
+        return text.into();
+    }
+    text.split("\r\n").map(|piece| piece.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n").into()
 }
 
 impl From<&str> for Source {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde_json::{Value as Json, json};
+use stagecue_dsl::with_line_feeds;
 use stagecue_engine::{Diagnostic, Label, Severity, Source};
 
 use crate::console;
@@ -72,7 +73,7 @@ fn in_full(diagnostic: &Diagnostic, locator: &mut Locator) -> String {
 
 fn line_around(text: &str, at: usize) -> Range<usize> {
     let (least, most) = (text.floor_char_boundary(at.saturating_sub(MARGIN)), text.floor_char_boundary(at + MARGIN));
-    let start = text[least..at].rfind('\n').map_or(least, |newline| least + newline + 1);
+    let start = text[least..at].rfind(['\r', '\n']).map_or(least, |newline| least + newline + 1);
     start..text[at..most].find(['\r', '\n']).map_or(most, |newline| at + newline)
 }
 
@@ -109,7 +110,14 @@ pub fn to_json(diagnostics: &[Diagnostic]) -> Json {
 /// Finds lines and columns through an index of each source, so that many places cost little more than one.
 #[derive(Default)]
 pub struct Locator {
-    indexes: Vec<(Arc<str>, Vec<Landmark>)>,
+    indexes: Vec<Index>,
+}
+
+struct Index {
+    original: Arc<str>,
+    /// With a line feed at the end of every line.
+    text: String,
+    landmarks: Vec<Landmark>,
 }
 
 /// A byte offset, with its line and column.
@@ -126,13 +134,13 @@ impl Locator {
 
     /// The line, and the column in characters, both from 1.
     pub fn locate(&mut self, source: &Source, offset: u32) -> (usize, usize) {
-        let text = &source.text;
-        let known = self.indexes.iter().position(|(indexed, _)| Arc::ptr_eq(indexed, text));
+        let known = self.indexes.iter().position(|index| Arc::ptr_eq(&index.original, &source.text));
         let index = known.unwrap_or_else(|| {
-            self.indexes.push((text.clone(), vec![(0, (1, 1))]));
+            let text = with_line_feeds(&source.text).into();
+            self.indexes.push(Index { original: source.text.clone(), text, landmarks: vec![(0, (1, 1))] });
             self.indexes.len() - 1
         });
-        let landmarks = &mut self.indexes[index].1;
+        let Index { text, landmarks, .. } = &mut self.indexes[index];
         let advance = |(from, place): Landmark, to: usize| {
             let to = text.floor_char_boundary(to);
             let step = |(line, column), c| if c == '\n' { (line + 1, 1) } else { (line, column + 1) };

@@ -96,7 +96,7 @@ fn decode(name: &str, bytes: &[u8]) -> io::Result<Source> {
         return Err(io::Error::other("it holds NUL bytes, so it is not text; save it as plain text or CSV, in UTF-8"));
     }
     if is_malformed {
-        let line = text.split('\u{fffd}').next().unwrap_or_default().matches('\n').count() + 1;
+        let (line, _) = Source::from(&*text).line_and_column(text.find('\u{fffd}').unwrap_or_default() as u32);
         return Err(io::Error::other(format!("line {line} is not {} like the lines above it", encoding.name())));
     }
     Ok(Source::new(name, &*text))

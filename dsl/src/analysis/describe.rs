@@ -51,6 +51,7 @@ impl Analysis {
             Class::Global if text.is_empty() => text = format!("{name}  % a global"),
             _ => {}
         }
+        let text = crate::with_line_feeds(&text);
         let mut lines: Vec<&str> = text.lines().take(MOST_LINES + 1).collect();
         lines.iter_mut().skip(MOST_LINES).for_each(|last| *last = "% …");
         (!lines.is_empty()).then(|| (occurrence.span, lines.join("\n")))
@@ -63,8 +64,9 @@ impl Analysis {
         let (mut start, mut end) = (sentence.start as usize, None);
         for comment in comments[..comments.partition_point(|it| it.start < sentence.start)].iter().rev() {
             let between = &text[comment.end as usize..start];
-            let line_so_far = text[..comment.start as usize].rsplit('\n').next().unwrap_or_default();
-            if !between.trim().is_empty() || between.matches('\n').count() > 1 || !line_so_far.trim().is_empty() {
+            let line_so_far = text[..comment.start as usize].rsplit(['\n', '\r']).next().unwrap_or_default();
+            let line_ends = crate::with_line_feeds(between).matches('\n').count();
+            if !between.trim().is_empty() || line_ends > 1 || !line_so_far.trim().is_empty() {
                 break;
             }
             start = comment.start as usize;

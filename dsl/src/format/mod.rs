@@ -13,7 +13,7 @@ use crate::fault::{Fault, report};
 use crate::link::{Files, Sentence};
 use crate::parse::{Notes, Shape, Vocabulary};
 use crate::scan::{Scan, Token};
-use crate::{Diagnostic, Environment, Reader, Severity, Source, Span};
+use crate::{Diagnostic, Environment, Reader, Severity, Source, Span, with_line_feeds};
 
 /// Lays out files in the one standard way.
 #[derive(Debug)]
@@ -37,7 +37,8 @@ impl Formatter {
         let scan = Scan::of(text);
         let sentences: Vec<_> = scan.sentences().map(|tokens| Sentence { file: 0, text, tokens }).collect();
         let own = vocabulary(&sentences);
-        let mut comments = Comments::new(text, &scan.comments);
+        let lines = with_line_feeds(text);
+        let mut comments = Comments::new(&lines, &scan.comments);
         let (mut page, mut faults) = (print::Page::default(), Vec::new());
         for &sentence in &sentences {
             match shapes(sentence, &own).or_else(|fault| shapes(sentence, &self.companions).map_err(|_| fault)) {

@@ -134,7 +134,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn starts_line(&self) -> bool {
-        self.text[..self.token(0).start as usize].ends_with('\n')
+        self.text[..self.token(0).start as usize].ends_with(['\n', '\r'])
     }
 }
 

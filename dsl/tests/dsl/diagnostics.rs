@@ -156,3 +156,10 @@ fn likely_mistakes_draw_warnings() {
         "near(a, b) . relation near(X, X) .",
     ]));
 }
+
+#[test]
+fn a_line_ends_with_a_feed_a_return_or_both() {
+    let source = stagecue_dsl::Source::from("a\rb\r\nc\n\réd");
+    let places = ['a', 'b', 'c', 'd'].map(|letter| source.line_and_column(source.text.find(letter).unwrap() as u32));
+    assert_eq!(places, [(1, 1), (2, 1), (3, 1), (5, 2)]);
+}

@@ -116,7 +116,8 @@ fn malformed(source: &Source, error: &serde_json::Error) -> Failure {
     let at = line_start + error.column().saturating_sub(1);
     let text = error.to_string();
     let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
-    fault(source, at..at + 1, format_args!("line {} is not valid JSON", error.line()), cause)
+    let (line, _) = source.line_and_column(source.text.floor_char_boundary(at) as u32);
+    fault(source, at..at + 1, format_args!("line {line} is not valid JSON"), cause)
 }
 
 /// A record's keys and unread values, in the file's order. An array's keys are its positions.

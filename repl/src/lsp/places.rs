@@ -45,8 +45,7 @@ pub struct Lines {
 impl Lines {
     pub fn new(text: &Arc<str>) -> Self {
         // To the protocol a lone carriage return ends a line, and to the index it does not.
-        let pieces = text.split("\r\n").map(|piece| piece.replace('\r', "\n"));
-        let text = if text.contains('\r') { pieces.collect::<Vec<_>>().join("\r\n").into() } else { text.clone() };
+        let text: Arc<str> = stagecue_dsl::with_line_feeds(text).into();
         Self { index: LineIndex::new(&text), text }
     }
 

@@ -132,7 +132,8 @@ impl Workbench {
             let sentences = stagecue_dsl::Input::sentences(&source.text);
             let sentence = sentences.into_iter().find(|sentence| sentence.contains(&(span.start as usize)));
             screen::remark(format_args!("% {}:{}", source.name, source.line_and_column(span.start).0));
-            source.text[sentence.unwrap_or_default()].lines().for_each(|line| screen::say(line.replace('\t', "    ")));
+            let text = stagecue_dsl::with_line_feeds(&source.text[sentence.unwrap_or_default()]);
+            text.lines().for_each(|line| screen::say(line.replace('\t', "    ")));
         }
         !spans.is_empty()
     }

@@ -12,6 +12,19 @@ fn an_error_shows_its_line_with_a_caret() {
 }
 
 #[test]
+fn every_kind_of_line_end_gives_the_same_report() {
+    let reports = |end| {
+        let folder = Folder::with(&format!("% glasses\n\n{MISSPELT}do nl\ndo nl .\n").replace('\n', end));
+        folder.write("tidy.ksl", "% one\n\ndo nl .  % two\n% three\n".replace('\n', end));
+        let errors = folder.run("check main.ksl").ends(2, &["main.ksl:4:34", "4 | rule dry if"]).errors;
+        folder.run("fmt tidy.ksl").ok();
+        (errors, folder.run("check main.ksl --format json").output, folder.read("tidy.ksl").replace("\r\n", "\n"))
+    };
+    assert_eq!(reports("\r"), reports("\n"));
+    assert_eq!(reports("\r\n"), reports("\n"));
+}
+
+#[test]
 fn checking_runs_nothing_and_a_warning_is_no_failure() {
     let folder = Folder::with("rule greet if guest(G) then echo(G) . do echo(ran) .");
     assert_eq!(folder.run("check main.ksl").ends(0, &["warning", "guest"]).output, "");
