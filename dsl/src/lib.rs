@@ -35,13 +35,13 @@ pub use fault::closest;
 pub use format::Formatter;
 pub use input::Input;
 use link::{Linked, Reading, Side, Symbols};
-pub use source::{Source, Span, with_line_feeds};
+pub use source::{Library, Source, Span, with_line_feeds};
 
 /// What a program may rely on beyond its own text.
 #[derive(Clone, Debug, Default)]
 pub struct Environment {
-    /// The built-in libraries, each with its files.
-    pub libraries: Vec<(ir::Name, Vec<Source>)>,
+    /// What `use name` finds.
+    pub libraries: Vec<(ir::Name, Library)>,
     pub host: ir::Table<ir::Signature, HostKind>,
     /// The columns of data that the host will load, by frame or fact name.
     pub supplied: Vec<(ir::Name, Vec<ir::Name>)>,

@@ -51,3 +51,20 @@ pub struct Span {
     pub start: u32,
     pub end: u32,
 }
+
+/// The files of a library.
+#[derive(Clone, Debug)]
+pub enum Library {
+    Files(Vec<Source>),
+    /// Names and texts that are part of the executable. They cost nothing unless a program uses them.
+    Embedded(&'static [(&'static str, &'static str)]),
+}
+
+impl Library {
+    pub fn files(&self) -> Vec<Source> {
+        match self {
+            Self::Files(files) => files.clone(),
+            Self::Embedded(files) => files.iter().map(|&(name, text)| Source::new(name, text)).collect(),
+        }
+    }
+}

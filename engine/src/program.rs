@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use stagecue_dsl::ir::{Frame, Name, Signature, Table};
-use stagecue_dsl::{Checked, Environment, HostKind, Source};
+use stagecue_dsl::{Checked, Environment, HostKind, Library, Source};
 
 use crate::compile::Code;
 use crate::{Error, Session, Value};
@@ -83,7 +83,13 @@ impl Builder {
 
     /// Offers a library to `use name`.
     pub fn library(mut self, name: &str, files: Vec<Source>) -> Self {
-        self.environment.libraries.push((name.into(), files));
+        self.environment.libraries.push((name.into(), Library::Files(files)));
+        self
+    }
+
+    /// Offers a library whose files, each a name and a text, are part of the executable. They are copied only if used.
+    pub fn embedded_library(mut self, name: &str, files: &'static [(&str, &str)]) -> Self {
+        self.environment.libraries.push((name.into(), Library::Embedded(files)));
         self
     }
 

@@ -6,10 +6,14 @@ use stagecue_engine::Builder;
 /// A file's name in errors, and its text.
 type File = (&'static str, &'static str);
 
-const FOLDER: &str = "<library>/";
+macro_rules! name {
+    ($path:literal) => {
+        concat!("<library>/", $path)
+    };
+}
 
 macro_rules! files {
-    ($($path:literal),* $(,)?) => { &[$(($path, include_str!(concat!("../library/", $path)))),*] };
+    ($($path:literal),* $(,)?) => { &[$((name!($path), include_str!(concat!("../library/", $path)))),*] };
 }
 
 const LIBRARIES: [(&str, &[File]); 3] = [
@@ -47,9 +51,7 @@ const LIBRARIES: [(&str, &[File]); 3] = [
 ];
 
 pub(crate) fn install(builder: Builder) -> Builder {
-    LIBRARIES.iter().fold(builder, |builder, (name, files)| {
-        builder.library(name, files.iter().map(|(path, text)| Source::new(format!("{FOLDER}{path}"), *text)).collect())
-    })
+    LIBRARIES.iter().fold(builder, |builder, (name, files)| builder.embedded_library(name, files))
 }
 
 pub(crate) fn is_used(program: &ir::Program) -> bool {
@@ -57,5 +59,5 @@ pub(crate) fn is_used(program: &ir::Program) -> bool {
 }
 
 pub(crate) fn owns(source: &Source) -> bool {
-    source.name.starts_with(FOLDER)
+    source.name.starts_with(name!(""))
 }

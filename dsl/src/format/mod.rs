@@ -25,8 +25,8 @@ pub struct Formatter {
 impl Formatter {
     /// A formatter that knows the templates of these files, of those that they use, and of every library.
     pub fn new(sources: &[Source], environment: &Environment, reader: Reader<'_>) -> Self {
-        let libraries = environment.libraries.iter().flat_map(|(_, files)| files);
-        let all: Vec<Source> = libraries.chain(sources).cloned().collect();
+        let libraries = environment.libraries.iter().flat_map(|(_, library)| library.files());
+        let all: Vec<Source> = libraries.chain(sources.iter().cloned()).collect();
         let files = Files::gather(&all, &Environment::default(), reader, &mut Vec::new());
         Self { companions: vocabulary(&files.sentences().collect::<Vec<_>>()) }
     }

@@ -92,9 +92,9 @@ impl Files {
     ) -> Result<Vec<usize>, Fault> {
         let mut reached = Vec::new();
         for (Named { name, span }, is_quoted) in used {
-            if let Some((_, sources)) = environment.libraries.iter().find(|(library, _)| *library == name) {
+            if let Some((_, library)) = environment.libraries.iter().find(|(known, _)| *known == name) {
                 if !self.libraries.contains(&name) {
-                    reached.extend(sources.iter().map(|source| self.add(source, Some(&name), faults)));
+                    reached.extend(library.files().iter().map(|source| self.add(source, Some(&name), faults)));
                     self.libraries.push(name);
                 }
             } else if is_quoted {

@@ -21,7 +21,7 @@ const LIBRARY: &str = "
 ";
 
 fn environment() -> Environment {
-    let library = |name: &str, text: &str| (name.into(), vec![Source::new(name, text)]);
+    let library = |name: &str, text: &str| (name.into(), stagecue_dsl::Library::Files(vec![Source::new(name, text)]));
     Environment {
         libraries: vec![library("stage", LIBRARY), library("bar", "use stage . do echo(queue) .")],
         ..Environment::default()

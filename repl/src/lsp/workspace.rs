@@ -55,8 +55,8 @@ impl Workspace {
     pub fn new(client: Client) -> Result<Self> {
         let environment = project::builder(Vec::new()).environment().clone();
         let library_folder = TempDir::with_prefix("stagecue-library-").map_err(Failure::run)?;
-        for source in environment.libraries.iter().flat_map(|(_, sources)| sources) {
-            write_read_only(&copy_of(source, library_folder.path()), &source.text).map_err(Failure::run)?;
+        for source in environment.libraries.iter().flat_map(|(_, library)| library.files()) {
+            write_read_only(&copy_of(&source, library_folder.path()), &source.text).map_err(Failure::run)?;
         }
         Ok(Self {
             client,
