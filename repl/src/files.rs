@@ -59,15 +59,31 @@ pub fn rule_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(found.into_values().collect())
 }
 
+/// A file's text in the memory that it was read into. A [`Source`] is a copy, which data needs only to show a fault.
+pub struct Text {
+    pub name: String,
+    pub text: String,
+}
+
+impl Text {
+    /// Reads a rule file or a data file, in whatever encoding it was saved.
+    pub fn read(path: &Path) -> std::result::Result<Self, String> {
+        let name = if is_standard_stream(path) { "<stdin>".into() } else { path.to_string_lossy() };
+        let text = read_bytes(path).and_then(decode).map_err(|error| format!("cannot read `{name}`: {error}"))?;
+        Ok(Self { name: name.into(), text })
+    }
+
+    pub fn source(&self) -> Source {
+        Source::new(&*self.name, &*self.text)
+    }
+}
+
 pub fn read(path: &Path) -> Result<Source> {
     try_read(path).map_err(Failure::usage)
 }
 
-/// Reads a rule file or a data file, in whatever encoding it was saved.
 pub fn try_read(path: &Path) -> std::result::Result<Source, String> {
-    let name = if is_standard_stream(path) { "<stdin>".into() } else { path.to_string_lossy() };
-    let text = read_bytes(path).and_then(|bytes| decode(&name, &bytes));
-    text.map_err(|error| format!("cannot read `{name}`: {error}"))
+    Text::read(path).map(|text| text.source())
 }
 
 fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
@@ -86,20 +102,30 @@ fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn decode(name: &str, bytes: &[u8]) -> io::Result<Source> {
+fn decode(bytes: Vec<u8>) -> io::Result<String> {
+    let (mut text, misfit) =
+        String::from_utf8(bytes).map_or_else(|other| convert(other.as_bytes()), |text| (text, None));
+    if text.contains('\0') {
+        return Err(io::Error::other("it holds NUL bytes, so it is not text; save it as plain text or CSV, in UTF-8"));
+    }
+    if let Some(encoding) = misfit {
+        let (line, _) = Source::from(&*text).line_and_column(text.find('\u{fffd}').unwrap_or_default() as u32);
+        return Err(io::Error::other(format!("line {line} is not {} like the lines above it", encoding.name())));
+    }
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    Ok(text)
+}
+
+/// Decodes what is not all UTF-8. If some of it does not fit the likeliest encoding, returns that too.
+fn convert(bytes: &[u8]) -> (String, Option<&'static Encoding>) {
     // The detector is slow, and learns nothing from ASCII. The Western domain settles short texts as Windows-1252.
     let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + (16 << 10))];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, false);
     let (text, encoding, is_malformed) = detector.guess(Some(b"fr"), Utf8Detection::Allow).decode(bytes);
-    if text.contains('\0') {
-        return Err(io::Error::other("it holds NUL bytes, so it is not text; save it as plain text or CSV, in UTF-8"));
-    }
-    if is_malformed {
-        let (line, _) = Source::from(&*text).line_and_column(text.find('\u{fffd}').unwrap_or_default() as u32);
-        return Err(io::Error::other(format!("line {line} is not {} like the lines above it", encoding.name())));
-    }
-    Ok(Source::new(name, &*text))
+    (text.into(), is_malformed.then_some(encoding))
 }
 
 /// Writes a file whole or not at all: a reader sees the old content until the new is complete.

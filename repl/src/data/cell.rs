@@ -55,12 +55,20 @@ fn accountants(amount: &str) -> Option<Cell<'static>> {
 
 /// Only an integer that prints as it was typed, so `007`, `+49301234` and a 20-digit code stay text.
 #[inline]
-pub fn integer(text: &str) -> Option<i64> {
-    match text.as_bytes() {
+pub fn integer(text: &[u8]) -> Option<i64> {
+    match text {
+        [b'1'..=b'9', ..] => 0i64.checked_add_unsigned(magnitude(text)?),
         [b'0'] => Some(0),
-        [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..] => text.parse().ok(),
+        [b'-', digits @ ..] if !digits.starts_with(b"0") => 0i64.checked_sub_unsigned(magnitude(digits)?),
         _ => None,
     }
+}
+
+#[inline]
+fn magnitude(digits: &[u8]) -> Option<u64> {
+    // So few cannot overflow.
+    let digits = Some(digits).filter(|digits| (1..=19).contains(&digits.len()))?;
+    digits.iter().try_fold(0, |sum, digit| digit.is_ascii_digit().then(|| sum * 10 + u64::from(digit - b'0')))
 }
 
 fn number(text: &str) -> Option<Cell<'static>> {
@@ -68,7 +76,7 @@ fn number(text: &str) -> Option<Cell<'static>> {
     let (fraction, exponent) = split_digits(rest.get(1..).unwrap_or_default());
     let finite = |text: &str| text.parse().ok().filter(|value: &f64| value.is_finite());
     match rest.as_bytes() {
-        [] => integer(text).map(Value::Int).map(Cell::Plain),
+        [] => integer(text.as_bytes()).map(Value::Int).map(Cell::Plain),
         _ if whole.len() > 1 && whole.starts_with('0') => None,
         // Without a sign, `12E3` is more often a code than a number.
         [b'e' | b'E', b'+' | b'-', ..] => finite(text).map(Value::Float).map(Cell::Plain),
@@ -87,7 +95,7 @@ fn number(text: &str) -> Option<Cell<'static>> {
 fn grouped(text: &str) -> Option<Value> {
     let (sign, unsigned) = text.split_at(usize::from(text.starts_with('-')));
     let Some((whole, fraction)) = unsigned.rsplit_once(['.', ',']) else {
-        return integer(&format!("{sign}{}", groups(unsigned, &THOUSANDS)?)).map(Value::Int);
+        return integer(format!("{sign}{}", groups(unsigned, &THOUSANDS)?).as_bytes()).map(Value::Int);
     };
     let other_mark = if unsigned[whole.len()..].starts_with('.') { ',' } else { '.' };
     let whole = groups(whole, &[other_mark, ' ']).or_else(|| groups(whole, &THOUSANDS))?;

@@ -3,15 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use stagecue_engine::{Source, Value};
+use stagecue_engine::Value;
 
 use super::cell::Cell;
 use super::columns::Target;
 use super::marks::Marks;
-use super::rows::{Rows, is_blank, is_hint};
+use super::rows::{Rows, is_blank, is_hint, text_of};
 use super::{Row, Visit};
 use crate::console::counted;
 use crate::failure::{Failure, Result};
+use crate::files::Text;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How many bytes decide the separator.
@@ -30,29 +31,29 @@ pub struct Delimited {
 
 impl Delimited {
     /// Finds the separator and the header, and returns the names of the columns too.
-    pub fn open(source: &Source, target: &Target<'_>, is_tsv: bool) -> Result<(Self, Vec<String>)> {
-        let separator = separator(&source.text, target).unwrap_or(if is_tsv { b'\t' } else { b',' });
-        let Some((header, cells)) = find_header(source, separator, target)? else {
+    pub fn open(file: &Text, target: &Target<'_>, is_tsv: bool) -> Result<(Self, Vec<String>)> {
+        let separator = separator(&file.text, target).unwrap_or(if is_tsv { b'\t' } else { b',' });
+        let Some((header, cells)) = find_header(file, separator, target)? else {
             return Ok((Self { separator, header: None, is_named: Vec::new() }, Vec::new()));
         };
         let is_named = cells.iter().map(|cell| !is_blank(cell)).collect();
         let headings = || cells.iter().filter(|cell| !is_blank(cell));
         if headings().all(|cell| target.slot(cell).is_none() && is_number(cell)) {
             let message = format!("row {} holds numbers where the header should be", header.number);
-            return Err(header.fault(source, message, "put a row above it that names the columns"));
+            return Err(header.fault(file, message, "put a row above it that names the columns"));
         }
         let columns: Vec<_> = headings().map(|heading| target.column(heading)).collect();
         let mut seen = HashSet::new();
         if let Some(twice) = columns.iter().find(|column| !seen.insert(*column)) {
             let message = format!("the header in row {} has two columns for `{twice}`", header.number);
-            return Err(header.fault(source, message, "rename or remove one"));
+            return Err(header.fault(file, message, "rename or remove one"));
         }
         Ok((Self { separator, header: Some(header), is_named }, columns))
     }
 
-    pub fn each(&self, source: &Source, columns: &[String], visit: Visit<'_>) -> Result {
+    pub fn each(&self, file: &Text, columns: &[String], visit: Visit<'_>) -> Result {
         let Some(header) = self.header else { return Ok(()) };
-        let mut rows = Rows::new(source, self.separator, header);
+        let mut rows = Rows::new(file, self.separator, header);
         rows.advance()?;
         let mut marks = Marks::new(self.separator, columns.len());
         let mut values = vec![Value::Unknown; columns.len()];
@@ -63,18 +64,18 @@ impl Delimited {
                     marks.read(text, column, row, &mut values[column]);
                     column += 1;
                 } else if !is_blank(text) {
-                    return Err(self.ragged(source, header, row, &rows));
+                    return Err(self.ragged(file, header, row, &rows));
                 }
             }
             if column < columns.len() {
-                return Err(self.ragged(source, header, row, &rows));
+                return Err(self.ragged(file, header, row, &rows));
             }
             visit(&values, row)?;
         }
-        marks.check(source, columns)
+        marks.check(file, columns)
     }
 
-    fn ragged(&self, source: &Source, header: Row, row: Row, rows: &Rows<'_>) -> Failure {
+    fn ragged(&self, file: &Text, header: Row, row: Row, rows: &Rows<'_>) -> Failure {
         let cells: Vec<_> = rows.cells().collect();
         let (found, wanted) = (counted(cells.len(), "cell"), self.is_named.len());
         let unnamed = (0..wanted.min(cells.len())).find(|&index| !self.is_named[index] && !is_blank(cells[index]));
@@ -89,7 +90,7 @@ impl Delimited {
             _ if cells.len() > wanted => "a cell that holds the separator needs double quotes around it".into(),
             _ => "every column needs a name, and every row a cell for each, empty or not".into(),
         };
-        row.fault(source, format_args!("row {} {cause}", row.number), remedy)
+        row.fault(file, format_args!("row {} {cause}", row.number), remedy)
     }
 }
 
@@ -112,12 +113,12 @@ fn separator(text: &str, target: &Target<'_>) -> Option<u8> {
 }
 
 /// The first row that names one of the frame's slots, else the first that is not empty.
-fn find_header(source: &Source, separator: u8, target: &Target<'_>) -> Result<Option<(Row, Vec<String>)>> {
-    let mut rows = Rows::new(source, separator, Row { number: 1, start: 0 });
+fn find_header(file: &Text, separator: u8, target: &Target<'_>) -> Result<Option<(Row, Vec<String>)>> {
+    let mut rows = Rows::new(file, separator, Row { number: 1, start: 0 });
     let mut first = None;
     for _ in 0..if target.has_slots() { LONGEST_TITLE } else { 1 } {
         let Some(row) = rows.advance()? else { break };
-        let cells: Vec<_> = rows.cells().map(String::from).collect();
+        let cells: Vec<_> = rows.cells().map(text_of).map(String::from).collect();
         if cells.iter().any(|cell| target.slot(cell).is_some()) {
             return Ok(Some((row, cells)));
         }

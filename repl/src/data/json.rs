@@ -7,12 +7,13 @@ use indexmap::IndexMap;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Value as Json, json};
-use stagecue_engine::{Source, Value};
+use stagecue_engine::Value;
 
 use super::columns::Target;
 use super::{Row, Visit, fault};
 use crate::console::counted;
 use crate::failure::{Failure, Result};
+use crate::files::Text;
 
 /// Where each record of a file starts, and which column each key means.
 pub struct Records {
@@ -22,17 +23,17 @@ pub struct Records {
 
 impl Records {
     /// Finds the records, and returns the names of the columns too, in order of first appearance.
-    pub fn open(source: &Source, target: &Target<'_>) -> Result<(Self, Vec<String>)> {
-        let offset = |record: &RawValue| (record.get().as_ptr() as usize - source.text.as_ptr() as usize) as u32;
-        let starts = find_records(&source.text, target).map_err(|error| malformed(source, &error))?;
+    pub fn open(file: &Text, target: &Target<'_>) -> Result<(Self, Vec<String>)> {
+        let offset = |record: &RawValue| (record.get().as_ptr() as usize - file.text.as_ptr() as usize) as u32;
+        let starts = find_records(&file.text, target).map_err(|error| malformed(file, &error))?;
         let mut records = Self { starts: starts.into_iter().map(offset).collect(), columns: IndexMap::new() };
         let mut names = indexmap::IndexSet::new();
         for row in rows(&records.starts) {
-            let fields = fields(source, row, target.is_frame())?;
+            let fields = fields(file, row, target.is_frame())?;
             if fields.is_positional && row.number > 1 && fields.entries.len() != names.len() {
                 let (found, wanted) = (counted(fields.entries.len(), "value"), names.len());
                 let message = format!("row {} has {found}, but those above it have {wanted}", row.number);
-                return Err(row.fault(source, message, "every row of a fact needs the same number"));
+                return Err(row.fault(file, message, "every row of a fact needs the same number"));
             }
             for (position, (key, _)) in fields.entries.into_iter().enumerate() {
                 if records.column(&key, position).is_none() {
@@ -44,15 +45,15 @@ impl Records {
         Ok((records, names.into_iter().collect()))
     }
 
-    pub fn each(&self, source: &Source, width: usize, visit: Visit<'_>) -> Result {
+    pub fn each(&self, file: &Text, width: usize, visit: Visit<'_>) -> Result {
         let mut values = Vec::new();
         for row in rows(&self.starts) {
             values.clear();
             values.resize(width, Value::Unknown);
-            for (position, (key, raw)) in fields(source, row, false)?.entries.into_iter().enumerate() {
+            for (position, (key, raw)) in fields(file, row, false)?.entries.into_iter().enumerate() {
                 let refuse = |cause: &dyn fmt::Display| {
                     row.fault(
-                        source,
+                        file,
                         format_args!("row {} cannot be loaded", row.number),
                         format_args!("`{key}` {cause}"),
                     )
@@ -101,23 +102,23 @@ fn find_records<'a>(text: &'a str, target: &Target<'_>) -> serde_json::Result<Ve
     }
 }
 
-fn fields(source: &Source, row: Row, needs_keys: bool) -> Result<Fields<'_>> {
-    match Fields::deserialize(&mut serde_json::Deserializer::from_str(&source.text[row.start..])) {
+fn fields(file: &Text, row: Row, needs_keys: bool) -> Result<Fields<'_>> {
+    match Fields::deserialize(&mut serde_json::Deserializer::from_str(&file.text[row.start..])) {
         Ok(fields) if !(fields.is_positional && needs_keys) => Ok(fields),
         _ => {
             let message = format!("row {} is not an object", row.number);
-            Err(row.fault(source, message, r#"expected a record such as {"id": 1}; a fact's may also be an array"#))
+            Err(row.fault(file, message, r#"expected a record such as {"id": 1}; a fact's may also be an array"#))
         }
     }
 }
 
-fn malformed(source: &Source, error: &serde_json::Error) -> Failure {
-    let line_start: usize = source.text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+fn malformed(file: &Text, error: &serde_json::Error) -> Failure {
+    let line_start: usize = file.text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let at = line_start + error.column().saturating_sub(1);
     let text = error.to_string();
     let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
-    let (line, _) = source.line_and_column(source.text.floor_char_boundary(at) as u32);
-    fault(source, at..at + 1, format_args!("line {line} is not valid JSON"), cause)
+    let (line, _) = file.source().line_and_column(file.text.floor_char_boundary(at) as u32);
+    fault(file, at..at + 1, format_args!("line {line} is not valid JSON"), cause)
 }
 
 /// A record's keys and unread values, in the file's order. An array's keys are its positions.

@@ -1,10 +1,16 @@
 //! Numbers whose meaning depends on the rest of their file.
 
-use stagecue_engine::{Source, Value};
+use rustc_hash::FxHashMap;
+use stagecue_engine::{Value, ir};
 
 use super::Row;
 use super::cell::{self, Cell};
+use super::rows::text_of;
 use crate::failure::Result;
+use crate::files::Text;
+
+/// How many of a column's names are remembered, so that rows which repeat one share it.
+const FEW_NAMES: usize = 256;
 
 /// Which decimal marks a file uses. Each cell is read on its own, and the file is refused if they do not agree.
 pub struct Marks {
@@ -22,6 +28,8 @@ struct Seen {
     /// A mark that cannot be one between thousands.
     has_sure_point: bool,
     has_sure_comma: bool,
+    /// What the first few texts were read as.
+    names: FxHashMap<Box<[u8]>, ir::Name>,
 }
 
 impl Marks {
@@ -31,18 +39,31 @@ impl Marks {
 
     /// Reads a cell over the value of the one above it, which often saves making a new one.
     #[inline]
-    pub fn read(&mut self, text: &str, column: usize, row: Row, value: &mut Value) {
+    pub fn read(&mut self, text: &[u8], column: usize, row: Row, value: &mut Value) {
         match (cell::integer(text), value) {
             (Some(number), Value::Int(above)) => *above = number,
             (_, value) => self.read_other(text, column, row, value),
         }
     }
 
-    fn read_other(&mut self, text: &str, column: usize, row: Row, value: &mut Value) {
+    #[inline(never)]
+    fn read_other(&mut self, bytes: &[u8], column: usize, row: Row, value: &mut Value) {
         let seen = &mut self.columns[column];
+        if let Some(name) = seen.names.get(bytes) {
+            if !matches!(value, Value::Name(above) if ir::Name::ptr_eq(above, name)) {
+                *value = Value::Name(name.clone());
+            }
+            return;
+        }
+        let text = text_of(bytes);
         *value = match Cell::read(text) {
-            Cell::Text(text) if value.as_name() == Some(text) => return,
-            Cell::Text(text) => text.into(),
+            Cell::Text(text) => {
+                let name = ir::Name::from(text);
+                if seen.names.len() < FEW_NAMES {
+                    seen.names.insert(bytes.into(), name.clone());
+                }
+                Value::Name(name)
+            }
             Cell::Plain(value) => {
                 seen.has_number |= matches!(value, Value::Int(_) | Value::Float(_));
                 value
@@ -63,7 +84,7 @@ impl Marks {
         };
     }
 
-    pub fn check(&self, source: &Source, names: &[String]) -> Result {
+    pub fn check(&self, file: &Text, names: &[String]) -> Result {
         let has_commas = self.separator != b',' && self.columns.iter().any(|seen| seen.comma.is_some());
         let has_sure_commas = self.columns.iter().any(|seen| seen.has_sure_comma);
         let has_sure_points = self.columns.iter().any(|seen| seen.has_sure_point);
@@ -86,7 +107,7 @@ impl Marks {
             if let Some(((row, text), reason)) = doubt.or(signed) {
                 let message = format!("row {}: `{text}` in column `{name}` is ambiguous", row.number);
                 return Err(row.fault(
-                    source,
+                    file,
                     message,
                     format_args!("{reason}; write numbers plainly, like 1200 or -3.5"),
                 ));

@@ -17,7 +17,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use indexmap::IndexSet;
-use stagecue_engine::{Builder, Diagnostic, Error, Label, Program, Session, Severity, Source, Value, ir};
+use stagecue_engine::{Builder, Diagnostic, Error, Label, Program, Session, Severity, Value, ir};
 
 pub use cell::typed_value;
 pub use directive::load;
@@ -28,7 +28,7 @@ use self::delimited::Delimited;
 use self::json::Records;
 use crate::console::counted;
 use crate::failure::{Failure, Result};
-use crate::files;
+use crate::files::{self, Text};
 use crate::project::has_word;
 
 /// Compiles a program together with the columns that its data supplies.
@@ -57,13 +57,13 @@ pub fn compile(builder: Builder, files: Vec<DataFile>) -> Result<(Program, Vec<T
 /// The text of a data file, and the frame or fact that it is meant for.
 pub struct DataFile {
     name: String,
-    source: Source,
+    file: Text,
     ending: String,
 }
 
 impl DataFile {
     pub fn read(name: &str, path: &Path) -> Result<Self> {
-        Ok(Self { name: name.into(), source: files::read(path)?, ending: files::ending(path) })
+        Ok(Self { name: name.into(), file: Text::read(path).map_err(Failure::usage)?, ending: files::ending(path) })
     }
 
     pub fn into_table(self, frames: &ir::Table<ir::Name, ir::Frame>) -> Result<Table> {
@@ -71,15 +71,15 @@ impl DataFile {
         let is_json = match self.ending.as_str() {
             "json" | "jsonl" | "ndjson" => true,
             "csv" | "tsv" => false,
-            _ => self.source.text.trim_start().starts_with(['[', '{']),
+            _ => self.file.text.trim_start().starts_with(['[', '{']),
         };
         let (layout, columns) = if is_json {
-            Records::open(&self.source, &target).map(|(records, columns)| (Layout::Json(records), columns))?
+            Records::open(&self.file, &target).map(|(records, columns)| (Layout::Json(records), columns))?
         } else {
-            let opened = Delimited::open(&self.source, &target, self.ending == "tsv");
+            let opened = Delimited::open(&self.file, &target, self.ending == "tsv");
             opened.map(|(rows, columns)| (Layout::Delimited(rows), columns))?
         };
-        Ok(Table { is_frame: target.is_frame(), name: self.name, columns, source: self.source, layout })
+        Ok(Table { is_frame: target.is_frame(), name: self.name, columns, file: self.file, layout })
     }
 }
 
@@ -88,7 +88,7 @@ pub struct Table {
     name: String,
     is_frame: bool,
     columns: Vec<String>,
-    source: Source,
+    file: Text,
     layout: Layout,
 }
 
@@ -155,25 +155,19 @@ impl Table {
                 && let Some(empty) = values.iter().position(is_empty)
             {
                 let message = format!("row {} has no `{}`", row.number, self.columns[empty]);
-                return Err(row.fault(
-                    &self.source,
-                    message,
-                    "a fact needs every argument; a frame would have defaults",
-                ));
+                return Err(row.fault(&self.file, message, "a fact needs every argument; a frame would have defaults"));
             }
             visit(values, row)
         };
         match &self.layout {
-            Layout::Delimited(rows) => rows.each(&self.source, &self.columns, visit),
-            Layout::Json(records) => records.each(&self.source, self.columns.len(), visit),
+            Layout::Delimited(rows) => rows.each(&self.file, &self.columns, visit),
+            Layout::Json(records) => records.each(&self.file, self.columns.len(), visit),
         }
     }
 
     fn refused(&self, row: Row, error: Error) -> Failure {
         match error {
-            Error::Invalid(cause) => {
-                row.fault(&self.source, format_args!("row {} cannot be loaded", row.number), cause)
-            }
+            Error::Invalid(cause) => row.fault(&self.file, format_args!("row {} cannot be loaded", row.number), cause),
             other => other.into(),
         }
     }
@@ -202,7 +196,7 @@ impl Table {
         match arities.clone().next() {
             Some(arity) if arities.all(|arity| arity != self.columns.len()) => {
                 let (found, wanted) = (counted(self.columns.len(), "column"), counted(arity, "argument"));
-                Err(Failure::usage(format_args!("`{}` has {found}, but `{name}` takes {wanted}", self.source.name)))
+                Err(Failure::usage(format_args!("`{}` has {found}, but `{name}` takes {wanted}", self.file.name)))
             }
             None if !program.sources.iter().any(|source| has_word(&source.text, name))
                 && stagecue_dsl::closest(name, known.clone()).is_some() =>
@@ -224,14 +218,14 @@ fn facts_read(program: &ir::Program) -> IndexSet<(&str, usize)> {
 }
 
 impl Row {
-    fn fault(self, source: &Source, message: impl Display, label: impl Display) -> Failure {
-        let rest = source.text.get(self.start..).unwrap_or_default();
-        fault(source, self.start..self.start + rest.find(['\r', '\n']).unwrap_or(rest.len()), message, label)
+    fn fault(self, file: &Text, message: impl Display, label: impl Display) -> Failure {
+        let rest = file.text.get(self.start..).unwrap_or_default();
+        fault(file, self.start..self.start + rest.find(['\r', '\n']).unwrap_or(rest.len()), message, label)
     }
 }
 
-fn fault(source: &Source, bytes: Range<usize>, message: impl Display, label: impl Display) -> Failure {
-    let label = Label { source: source.clone(), range: bytes.start as u32..bytes.end as u32, text: label.to_string() };
+fn fault(file: &Text, bytes: Range<usize>, message: impl Display, label: impl Display) -> Failure {
+    let label = Label { source: file.source(), range: bytes.start as u32..bytes.end as u32, text: label.to_string() };
     let (message, labels) = (message.to_string(), vec![label]);
     Failure::Load(vec![Diagnostic { severity: Severity::Error, message, labels, notes: Vec::new() }])
 }
