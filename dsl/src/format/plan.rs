@@ -26,13 +26,28 @@ pub struct Run {
 pub enum Gap {
     None,
     Space,
-    /// A space, unless what follows does not fit.
-    Fill,
+    /// A space, unless what follows does not fit, up to the next place that is held no more tightly.
+    Fill(Hold),
     /// A space, unless the run is broken.
     Break {
         run: usize,
         indent: usize,
     },
+}
+
+/// What holds two neighbours together, loosest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hold {
+    /// A comma, an `and`, or the `for` of an aggregate.
+    List,
+    Whose,
+    Comparison,
+    Sum,
+    Product,
+}
+
+impl Hold {
+    pub const TIGHTEST: Self = Self::Product;
 }
 
 pub struct Plan {
@@ -91,8 +106,12 @@ impl<'a> Planner<'a> {
             _ if before.kind == Kind::Open || matches!(token.kind, Kind::Close | Kind::Possessive) => Gap::None,
             (_, ",") => Gap::None,
             _ if self.sentence.opening() == "template" => Gap::Space,
-            (_, "for") if self.word(index + 1) == "[" => Gap::Fill,
-            (",", _) | ("and", _) | ("+" | "-", _) | (_, "whose") => Gap::Fill,
+            (_, "for") if self.word(index + 1) == "[" => Gap::Fill(Hold::List),
+            ("," | "and", _) => Gap::Fill(Hold::List),
+            (_, "whose") => Gap::Fill(Hold::Whose),
+            ("<" | "=<" | "<=" | ">" | ">=", _) => Gap::Fill(Hold::Comparison),
+            ("+" | "-", _) => Gap::Fill(Hold::Sum),
+            ("*" | "/", _) => Gap::Fill(Hold::Product),
             _ => Gap::Space,
         }
     }
@@ -164,6 +183,7 @@ impl<'a> Planner<'a> {
                     .map(|(_, run)| run)
                     .or_else(|| Some(self.run(range, true, INDENT)));
             }
+            Shape::Arm => return Some(self.run(range, self.word(start - 1) != "else", INDENT)),
             Shape::Group if self.word(start) != "(" => {
                 (self.plan.gaps[start + 1], self.plan.gaps[end - 1]) = (Gap::Space, Gap::Space)
             }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::comments::{Comment, Comments};
-use super::plan::{Gap, INDENT, Plan};
+use super::plan::{Gap, Hold, INDENT, Plan};
 use crate::link::Sentence;
 use crate::scan::Kind;
 
@@ -162,7 +162,11 @@ impl<'a> Printer<'a> {
                 self.entered[run].anchor
             }
             _ if has_comment => overflow.max(if self.sentence.opening().is_empty() { 0 } else { INDENT }),
-            Gap::Fill if !self.fits(index, self.end_of_item(index)) && self.line.width > overflow + INDENT => overflow,
+            Gap::Fill(hold)
+                if !self.fits(index, self.end_of_item(index, hold)) && self.line.width > overflow + INDENT =>
+            {
+                overflow
+            }
             Gap::None => return,
             _ => return self.line.push(" "),
         };
@@ -191,11 +195,21 @@ impl<'a> Printer<'a> {
         self.line.width + self.columns[end] - self.columns[start] <= WIDTH + 1
     }
 
-    /// The next place outside brackets where the line could break.
-    fn end_of_item(&self, start: usize) -> usize {
+    /// The next place outside brackets where the line could break at least as well as here.
+    fn end_of_item(&self, start: usize, mut hold: Hold) -> usize {
         let tokens = self.sentence.tokens;
         let next = |&index: &usize| Some(index + tokens[index].reach as usize + 1).filter(|&next| next < tokens.len());
-        let could_break = |&index: &usize| matches!(self.plan.gaps[index], Gap::Fill | Gap::Break { .. });
-        std::iter::successors(Some(start), next).skip(1).find(could_break).unwrap_or(tokens.len())
+        let is_choice = tokens[start].text(self.sentence.text) == "if";
+        let ends_item = |&index: &usize| match self.plan.gaps[index] {
+            _ if tokens[index].kind == Kind::Close => {
+                // Any place outside the item's brackets is a better one.
+                hold = Hold::TIGHTEST;
+                false
+            }
+            Gap::Fill(other) => other <= hold,
+            Gap::Break { run, .. } => !is_choice || self.plan.runs[run].tokens.start < start,
+            Gap::None | Gap::Space => false,
+        };
+        std::iter::successors(Some(start), next).skip(1).find(ends_item).unwrap_or(tokens.len())
     }
 }

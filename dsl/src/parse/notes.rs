@@ -85,11 +85,13 @@ pub enum Shape {
     Block,
     /// An `if` that gives a value.
     Choice,
+    /// The `if C then E` of a choice.
+    Arm,
     /// Brackets around goals.
     Group,
     /// The brackets around the arguments of a term.
     Arguments,
-    /// The `and` or the `or` between two goals, or the `else` of a choice.
+    /// The `and` or the `or` between two goals, or the `then` or the `else` of a choice.
     Joint,
     /// A minus that is a sign.
     Sign,

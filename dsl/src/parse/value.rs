@@ -249,7 +249,9 @@ impl Parser<'_> {
         let outer = self.instances.len();
         let condition = self.goals(Mode::Conditions)?;
         self.close_goals(&["then"], opener)?;
+        self.shape(self.at - 1, Shape::Joint);
         let then = self.value()?;
+        self.shape(opener, Shape::Arm);
         self.instances.truncate(outer);
         self.expect("else").map_err(|fault| fault.note("an `if` that gives a value needs both branches"))?;
         self.shape(self.at - 1, Shape::Joint);

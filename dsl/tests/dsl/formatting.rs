@@ -30,6 +30,23 @@ fn comments_stay_with_what_they_describe() {
 }
 
 #[test]
+fn a_long_value_breaks_at_its_loosest_place() {
+    let text = "do Out is a new ray whose base is P and whose tip is Q and whose dx is B's x - A's x and whose slope is \
+                B's y - A's y .
+                function gap(One, Other) = if A is located(One) and B is located(Other) and Across is A's x - B's x and \
+                Along is A's z - B's z then sqrt(Across * Across + Along * Along) else 1000000 .
+                do Total is Order's quantity * Order's item's price + Order's weight * Order's carrier's rate_by_weight * \
+                surcharge(Order's region, Order's date) .
+                do echo(Surface's x - sin(in_radians(Surface's facing)), Surface's height_above_the_floor, Surface's z - \
+                cos(in_radians(Surface's facing))) .
+                do give_up(Instance, if Instance's reply is known then Instance's reply else concat(Instance's receiver, \
+                ' did not answer in time')) .";
+    let formatted = format(text);
+    assert_eq!(format(&formatted), formatted);
+    insta::assert_snapshot!(formatted);
+}
+
+#[test]
 fn a_file_with_a_syntax_error_is_refused_but_one_with_an_unknown_name_is_not() {
     assert_eq!(formatter("").format(&Source::new("test.ksl", "do echo( .")).unwrap_err().len(), 1);
     assert_eq!(format("do missing(X)."), "do missing(X) .\n");
