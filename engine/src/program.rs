@@ -167,6 +167,11 @@ impl Builder {
         stagecue_dsl::frames(&self.sources, &self.environment, &mut |from, path| self.read(from, path))
     }
 
+    /// The files that have been added.
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
     /// All that has been offered to the program besides its own text.
     pub fn environment(&self) -> &Environment {
         &self.environment

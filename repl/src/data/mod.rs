@@ -12,12 +12,13 @@ mod json;
 mod marks;
 mod rows;
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::ops::Range;
 use std::path::Path;
 
 use indexmap::IndexSet;
-use stagecue_engine::{Builder, Diagnostic, Error, Label, Program, Session, Severity, Value, ir};
+use stagecue_engine::{Builder, Diagnostic, Error, Label, Program, Session, Severity, Source, Value, ir};
 
 pub use cell::typed_value;
 pub use directive::load;
@@ -33,22 +34,26 @@ use crate::project::has_word;
 
 /// Compiles a program together with the columns that its data supplies.
 pub fn compile(builder: Builder, files: Vec<DataFile>) -> Result<(Program, Vec<Table>)> {
-    let bare = builder.compile();
     if files.is_empty() {
-        return Ok((bare?, Vec::new()));
+        return Ok((builder.compile()?, Vec::new()));
     }
-    let outline;
-    let frames = match &bare {
-        Ok(program) => &program.checked().program.frames,
-        Err(_) => {
-            outline = builder.frames();
-            &outline
-        }
-    };
-    let tables = files.into_iter().map(|file| file.into_table(frames)).collect::<Result<Vec<_>>>()?;
-    let program = match bare {
-        Ok(program) if tables.iter().all(|table| table.fits(&program)) => program,
-        _ => tables.iter().fold(builder, |builder, table| table.supply(builder)).compile()?,
+    // Only the program can say which names are frames. A guess that proves right saves compiling it a second time.
+    let guesses: Vec<_> = files.iter().map(|file| file.likely_arguments(builder.sources())).collect();
+    let guessed = || files.iter().zip(&guesses).filter_map(|(file, guess)| Some((&*file.name, guess.as_ref()?)));
+    let first = guessed().fold(builder.clone(), |builder, (name, arguments)| {
+        builder.supplies(name, &arguments.iter().map(String::as_str).collect::<Vec<_>>())
+    });
+    let is_borne_out =
+        |program: &Program| guessed().all(|(name, _)| !program.checked().program.frames.contains_key(name));
+    let first = first.compile().ok().filter(is_borne_out);
+    let frames =
+        first.as_ref().map_or_else(|| Cow::Owned(builder.frames()), |it| Cow::Borrowed(&it.checked().program.frames));
+    let tables = files.into_iter().map(|file| file.into_table(&frames)).collect::<Result<Vec<_>>>()?;
+    let is_ready =
+        |program: &Program| tables.iter().zip(&guesses).all(|(table, guess)| guess.is_some() || table.fits(program));
+    let program = match first.filter(is_ready) {
+        Some(program) => program,
+        None => tables.iter().fold(builder, |builder, table| table.supply(builder)).compile()?,
     };
     tables.iter().try_for_each(|table| table.check_target(&program))?;
     Ok((program, tables))
@@ -68,18 +73,31 @@ impl DataFile {
 
     pub fn into_table(self, frames: &ir::Table<ir::Name, ir::Frame>) -> Result<Table> {
         let target = Target::new(&self.name, frames);
-        let is_json = match self.ending.as_str() {
-            "json" | "jsonl" | "ndjson" => true,
-            "csv" | "tsv" => false,
-            _ => self.file.text.trim_start().starts_with(['[', '{']),
-        };
-        let (layout, columns) = if is_json {
+        let (layout, columns) = if self.is_json() {
             Records::open(&self.file, &target).map(|(records, columns)| (Layout::Json(records), columns))?
         } else {
             let opened = Delimited::open(&self.file, &target, self.ending == "tsv");
             opened.map(|(rows, columns)| (Layout::Delimited(rows), columns))?
         };
         Ok(Table { is_frame: target.is_frame(), name: self.name, columns, file: self.file, layout })
+    }
+
+    fn is_json(&self) -> bool {
+        match self.ending.as_str() {
+            "json" | "jsonl" | "ndjson" => true,
+            "csv" | "tsv" => false,
+            _ => self.file.text.trim_start().starts_with(['[', '{']),
+        }
+    }
+
+    /// The columns, if the rules write the name as a fact's. Those of JSON would take a pass over the file to find.
+    fn likely_arguments(&self, sources: &[Source]) -> Option<Vec<String>> {
+        let opening = format!("{}(", self.name);
+        if self.is_json() || !sources.iter().any(|source| source.text.contains(&opening)) {
+            return None;
+        }
+        let opened = Delimited::open(&self.file, &Target::new(&self.name, &ir::Table::default()), self.ending == "tsv");
+        opened.ok().map(|(_, columns)| columns)
     }
 }
 

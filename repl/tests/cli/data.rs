@@ -226,3 +226,19 @@ fn a_run_that_fails_leaves_the_old_dump_alone() {
     folder.run("run main.ksl --dump out.csv").ends(2, &["NAME=out.csv"]);
     assert_eq!((folder.read("out.csv"), folder.names().len()), ("old".into(), 2));
 }
+
+#[test]
+fn a_frame_whose_name_is_also_written_as_a_term_keeps_its_header() {
+    let folder = Folder::with("frame item ; slots id . do for every I is an item do echo(item(I's id)) end for .");
+    folder.write("items.csv", "Stock list,\nId,size\n7,8\n");
+    assert_eq!(folder.run("run main.ksl --load item=items.csv").ok(), "item(7)\n");
+}
+
+#[test]
+fn integers_are_read_up_to_their_limits() {
+    let folder = Folder::with("do for every n(N) do echo(N, type_of(N)) end for .");
+    let (least, most) = (i64::MIN, i64::MAX);
+    folder.write("n.csv", format!("n\n{least}\n{most}\n9223372036854775808\n99999999999999999999\n-0\n-\n"));
+    let names = "9223372036854775808 name\n99999999999999999999 name\n-0 name\n- name\n";
+    assert_eq!(folder.run("run main.ksl --load n=n.csv").ok(), format!("{least} number\n{most} number\n{names}"));
+}
