@@ -2,6 +2,8 @@
 //!
 //! Every node is as large as the largest kind, so the large kinds keep some of their parts in boxes.
 
+use std::sync::Arc;
+
 use super::{Builtin, BuiltinProcedure, Name};
 use crate::Span;
 
@@ -23,8 +25,8 @@ pub enum Expr {
     Global(Name),
     List(Box<[Expr]>),
     Term(Name, Box<[Expr]>),
-    /// The owner and the slot, which is mostly an [`Expr::Name`].
-    Slot(Box<Expr>, Box<Expr>),
+    /// The owner and the slot, which is mostly an [`Expr::Name`]. All reads share each variable and each name.
+    Slot(Arc<Expr>, Arc<Expr>),
     Negate(Box<Expr>),
     /// Applied left to right, so that a long sum is flat. Tighter operators are nested as operands.
     Arithmetic(Box<Expr>, Vec<(Operator, Expr)>),
@@ -170,6 +172,13 @@ pub enum GoalKind {
 pub struct Place {
     pub owner: Expr,
     pub slot: Expr,
+}
+
+impl Place {
+    /// Where an [`Expr::Slot`] of these parts reads.
+    pub(crate) fn of(owner: Arc<Expr>, slot: Arc<Expr>) -> Self {
+        Self { owner: Arc::unwrap_or_clone(owner), slot: Arc::unwrap_or_clone(slot) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,5 +1,7 @@
 //! The traversal for passes that change what they visit.
 
+use std::sync::Arc;
+
 use super::{Expr, Goal, GoalKind};
 
 pub(crate) trait Rewriter {
@@ -24,7 +26,7 @@ pub(crate) trait Rewriter {
             | Expr::Builtin(_, items)
             | Expr::Function(_, items)
             | Expr::Host(_, items) => self.values(items),
-            Expr::Slot(owner, slot) => self.values([&mut **owner, slot]),
+            Expr::Slot(owner, slot) => self.values([owner, slot].map(Arc::make_mut)),
             Expr::Negate(operand) => self.value(operand),
             Expr::Arithmetic(first, rest) => {
                 self.value(first);

@@ -1,5 +1,7 @@
 //! Deciding what each name in a goal or a value means.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use super::symbols::{Scope, Side, Symbols};
@@ -217,7 +219,7 @@ impl<'a> Resolver<'a> {
         };
         match self.bare_name(name) {
             Expr::Global(linked) => place.slot = Expr::Name(linked),
-            Expr::Slot(owner, slot) => *place = Place { owner: *owner, slot: *slot },
+            Expr::Slot(owner, slot) => *place = Place::of(owner, slot),
             _ => self.unknown(name, format!("the synonym `{name}` is a constant, which cannot change"), [], None),
         }
     }
@@ -287,7 +289,10 @@ impl Rewriter for Resolver<'_> {
                 *value = self.application(name, std::mem::take(values));
             }
             Expr::Slot(owner, slot) => {
-                self.owner(owner);
+                // A variable needs no resolving, and so stays shared.
+                if !matches!(**owner, Expr::Var(_)) {
+                    self.owner(Arc::make_mut(owner));
+                }
                 match &**slot {
                     Expr::Name(name) if is_global_frame(owner) => *value = Expr::Global(self.global(name)),
                     Expr::Name(name) => self.slot(owner, name),

@@ -354,7 +354,7 @@ impl Parser<'_> {
         while self.eat("whose") || self.eat_all(&["and", "whose"]) {
             let start = self.at - 1;
             self.make_room_above(subject)?;
-            let slot = Expr::Slot(Box::new(subject.clone()), Box::new(self.slot()?));
+            let slot = self.slot_of(subject.clone())?;
             let slot = self.suffixes(slot)?;
             let left = self.operations(slot, 0)?;
             self.nested("", |parser| parser.test(left, start, out))?;

@@ -83,7 +83,7 @@ impl Parser<'_> {
 
     pub(super) fn place(&mut self, target: Expr, start: usize) -> Parsed<Place> {
         match target {
-            Expr::Slot(owner, slot) => Ok(Place { owner: *owner, slot: *slot }),
+            Expr::Slot(owner, slot) => Ok(Place::of(owner, slot)),
             Expr::Global(_) => Ok(Place { owner: Expr::Name(self.notes.intern(GLOBAL)), slot: target }),
             Expr::Var(_) => Err(Fault::new(self.since(start), "a variable cannot change its value")
                 .note("bind a new one with `V is …`, or keep the value in a slot or a global")),

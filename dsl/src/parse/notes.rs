@@ -1,16 +1,19 @@
 //! What the parser records besides definitions.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Span;
-use crate::ir::{Expr, Goal, Name, Signature, Table};
+use crate::ir::{Expr, Goal, Name, Signature, Table, Var};
 
 /// What outlives the parsing of one sentence.
 #[derive(Debug, Default)]
 pub struct Notes {
     names: FxHashSet<Name>,
+    shared_names: FxHashMap<Name, Arc<Expr>>,
+    shared_variables: FxHashMap<Var, Arc<Expr>>,
     /// Those of the present sentence. This and the next two are here so that all sentences work in the same memory.
     pub(super) variables: Table<Name, ()>,
     pub(super) spare_goals: Vec<Goal>,
@@ -37,6 +40,19 @@ impl Notes {
             self.names.insert(name.clone());
             name
         })
+    }
+
+    /// The read of a slot. It is the commonest value by far, and is mostly made of parts that others have too.
+    pub(super) fn read_of(&mut self, owner: Expr, slot: Expr) -> Expr {
+        Expr::Slot(self.share(owner), self.share(slot))
+    }
+
+    fn share(&mut self, part: Expr) -> Arc<Expr> {
+        match &part {
+            Expr::Name(name) => self.shared_names.entry(name.clone()).or_insert_with(|| part.into()).clone(),
+            Expr::Var(variable) => self.shared_variables.entry(*variable).or_insert_with(|| part.into()).clone(),
+            _ => part.into(),
+        }
     }
 }
 

@@ -85,7 +85,7 @@ impl Parser<'_> {
             if self.kind(0) == Kind::Possessive {
                 self.make_room_above(&value)?;
                 self.at += 1;
-                value = Expr::Slot(Box::new(value), Box::new(self.slot()?));
+                value = self.slot_of(value)?;
             } else if let Some(form) = self.find_template(Position::AfterOperand)? {
                 value = self.phrase(form, Some(value))?;
             } else {
@@ -99,7 +99,13 @@ impl Parser<'_> {
         if self.depth + Node::Expr(value).height() > MAX_NESTING { Err(self.too_deep()) } else { Ok(()) }
     }
 
-    pub(super) fn slot(&mut self) -> Parsed<Expr> {
+    /// Reads a slot's name, or the variable that holds it, after its owner.
+    pub(super) fn slot_of(&mut self, owner: Expr) -> Parsed<Expr> {
+        let slot = self.slot()?;
+        Ok(self.notes.read_of(owner, slot))
+    }
+
+    fn slot(&mut self) -> Parsed<Expr> {
         if self.kind(0) == Kind::Variable {
             return Ok(self.variable_or_wildcard());
         }
@@ -200,7 +206,7 @@ impl Parser<'_> {
         };
         *reads_its = true;
         self.at += 1;
-        Ok(Expr::Slot(Box::new(Expr::Var(Var(0))), Box::new(self.slot()?)))
+        self.slot_of(Expr::Var(Var(0)))
     }
 
     fn name_or_term(&mut self) -> Parsed<Expr> {
@@ -289,7 +295,7 @@ impl Parser<'_> {
                 self.at += 1;
                 self.aggregate(fold, operand)
             }
-            _ => Ok(Expr::Slot(Box::new(operand), Box::new(slot))),
+            _ => Ok(self.notes.read_of(operand, slot)),
         }
     }
 
