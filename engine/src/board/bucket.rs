@@ -80,14 +80,18 @@ impl Bucket {
     pub(super) fn vacate(&mut self, at: u32, places: &mut [Place]) {
         self.live -= 1;
         self.rerank(at as usize, Some(self.entries[at as usize]), None);
-        let entries = self.entries.as_mut_slice();
+        let (entries, mut start) = (self.entries.as_mut_slice(), self.start);
         entries[at as usize].member = VACANT;
-        while self.start < self.tail && entries[self.start as usize].member == VACANT {
-            self.start += 1;
+        while start < self.tail && entries[start as usize].member == VACANT {
+            start += 1;
         }
-        let end = entries.iter().rposition(|entry| entry.member != VACANT).map_or(0, |last| last + 1);
-        self.entries.truncate(end);
-        self.tail = self.tail.min(end as u32);
+        let mut end = entries.len();
+        if at as usize + 1 == end {
+            end = entries.iter().rposition(|entry| entry.member != VACANT).map_or(0, |last| last + 1);
+            self.entries.truncate(end);
+            self.tail = self.tail.min(end as u32);
+        }
+        self.start = start;
         // Vacancies at the front cost memory alone, so more of them are borne.
         if end - self.start as usize > 2 * self.len() + 8 || end > 8 * self.len() + 64 {
             self.tidy(0, places);
@@ -238,14 +242,16 @@ impl Bucket {
     /// Sorts the entries from `from` on, drops the vacant ones among them, and tells each member its new place.
     #[inline(never)]
     fn tidy(&mut self, from: usize, places: &mut [Place]) {
-        let mut kept = from;
-        for at in from..self.entries.len() {
-            self.entries[kept] = self.entries[at];
-            kept += usize::from(self.entries[at].member != VACANT);
+        let (entries, mut kept) = (self.entries.as_mut_slice(), from);
+        for at in from.max(self.start as usize)..entries.len() {
+            entries[kept] = entries[at];
+            kept += usize::from(entries[at].member != VACANT);
         }
+        if self.tail_is_unsorted || from == 0 && (self.tail as usize) < entries.len() {
+            entries[from..kept].sort_by_key(|entry| entry.age);
+        }
+        (from..).zip(&entries[from..kept]).for_each(|(at, entry)| places[entry.member as usize].at = at as u32);
         self.entries.truncate(kept);
-        self.entries[from..].sort_by_key(|entry| entry.age);
-        (from..).zip(&self.entries[from..]).for_each(|(at, entry)| places[entry.member as usize].at = at as u32);
         if let Some(tree) = &mut self.tree {
             tree.cover(from, &self.entries[from..]);
         }

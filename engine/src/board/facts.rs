@@ -6,6 +6,7 @@ use super::{GONE, Heap, KeyTable, Word};
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
     arity: usize,
+    len: usize,
     /// For each row, its time of birth and then its tuple.
     words: Vec<Word>,
     free: Vec<u32>,
@@ -24,8 +25,15 @@ impl Facts {
     /// The time of birth, which is [`GONE`] for a free row, and the tuple.
     #[inline(always)]
     pub fn row(&self, row: u32) -> (u64, &[Word]) {
-        let start = row as usize * (self.arity + 1);
-        (self.words[start].bits() as u64, &self.words[start + 1..start + 1 + self.arity])
+        self.row_of(row, self.arity)
+    }
+
+    /// The same for a caller to which the arity is a constant.
+    #[inline(always)]
+    pub fn row_of(&self, row: u32, arity: usize) -> (u64, &[Word]) {
+        let start = row as usize * (arity + 1);
+        let words = &self.words[start..start + arity + 1];
+        (words[0].bits() as u64, &words[1..])
     }
 
     #[inline(always)]
@@ -39,7 +47,7 @@ impl Facts {
     }
 
     pub fn len(&self) -> usize {
-        self.rows.len()
+        self.len
     }
 
     /// How many rows there are, free ones included.
@@ -81,10 +89,11 @@ impl Facts {
             None => {
                 self.words.push(Word::raw(born as i64));
                 self.words.extend_from_slice(tuple);
-                self.rows.len() as u32
+                self.len as u32
             }
         };
         self.rows.insert(key, row);
+        self.len += 1;
         row
     }
 
@@ -95,7 +104,7 @@ impl Facts {
     }
 
     pub fn remove(&mut self, key: u64, row: u32, now: u64) {
-        self.lost_at = now;
+        (self.lost_at, self.len) = (now, self.len - 1);
         self.rows.remove(key, row);
         self.words[row as usize * (self.arity + 1)] = Word::raw(GONE as i64);
         self.free.push(row);

@@ -136,12 +136,15 @@ impl Heap {
         self.text_of(name).cloned().unwrap_or_default()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn int(&mut self, int: i64) -> Word {
-        Word::try_small(int).unwrap_or_else(|| {
-            self.debt += 2;
-            Word::large(self.large.insert(int))
-        })
+        Word::try_small(int).unwrap_or_else(|| self.large_int(int))
+    }
+
+    #[cold]
+    fn large_int(&mut self, int: i64) -> Word {
+        self.debt += 2;
+        Word::large(self.large.insert(int))
     }
 
     pub fn word(&mut self, number: Number) -> Word {
@@ -191,9 +194,10 @@ impl Heap {
         word.as_compound().map(|index| &self.compounds[index])
     }
 
-    /// Unknown unless the value is a list or a term with so many items.
-    #[cold]
-    pub fn item(&self, word: Word, place: usize) -> Word {
+    /// A value's item, counted from 1, which is unknown unless it is a list or a term with so many. 0 is the whole.
+    #[inline(never)]
+    pub fn item(&self, word: Word, part: u8) -> Word {
+        let Some(place) = usize::from(part).checked_sub(1) else { return word };
         self.as_compound(word).and_then(|compound| compound.items.get(place).copied()).unwrap_or(Word::UNKNOWN)
     }
 

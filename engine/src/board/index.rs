@@ -3,7 +3,8 @@
 use slab::Slab;
 
 use super::bucket::{Bucket, Place};
-use super::rank::{Entry, VACANT};
+use super::rank::VACANT;
+use super::store::{Member, Store};
 use super::{Column, KeyTable, Word};
 
 /// What an index, or a pattern, ranges over.
@@ -16,7 +17,14 @@ pub enum Domain {
     Facts(u32),
 }
 
-/// For facts, a column's slot is its position.
+impl Domain {
+    /// A member as the value of a register.
+    #[inline(always)]
+    pub fn element(self, member: u32) -> Word {
+        if let Self::Facts(_) = self { Word::small(member.into()) } else { Word::object(member) }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct IndexShape {
     pub domain: Domain,
@@ -73,8 +81,15 @@ pub struct Index {
     places: Vec<Place>,
 }
 
-/// A key that a member has come under or left, and whether it is, or was, alone there.
+/// A key that a member is or was under, and whether it is, or was, alone there.
 pub type Standing = Option<(u64, bool)>;
+
+/// Where filing has taken a member from and to.
+#[derive(Clone, Copy, Default)]
+pub struct Move {
+    pub from: Standing,
+    pub to: Standing,
+}
 
 impl Index {
     pub fn new(shape: IndexShape) -> Self {
@@ -106,6 +121,18 @@ impl Index {
             Some(member @ ..BUCKET) => Group::Lone(member),
             Some(bucket) => Group::Bucket(bucket - BUCKET),
         }
+    }
+
+    /// Whether no key has several members.
+    #[inline(always)]
+    pub fn is_unique(&self) -> bool {
+        self.buckets.is_empty()
+    }
+
+    /// Only for an index that is unique.
+    #[inline(always)]
+    pub fn find_lone(&self, key: u64) -> Option<u32> {
+        self.by_key.find(key, |_| true)
     }
 
     #[inline(always)]
@@ -146,54 +173,79 @@ impl Index {
         }
     }
 
-    /// Files a member under a key, wherever it was before.
+    /// Files a member as the store now has it, wherever it was before.
     #[inline(always)]
-    pub fn put(&mut self, key: u64, member: u32, entry_of: impl Fn(&IndexShape, u32) -> Entry) {
-        if let Some(place) = self.place(member) {
-            let stays = match self.buckets.get_mut(place.bucket as usize) {
-                Some(bucket) => bucket.key == key && bucket.update(place.at, entry_of(&self.shape, member)),
-                None => place.at == (key >> 32) as u32 && self.find(key) == Group::Lone(member),
-            };
-            if stays {
-                return;
+    pub(super) fn file(&mut self, store: Store, number: u32) -> Move {
+        let member = store.member(self.shape.domain, number);
+        let key = store.key_to_file(&self.shape, member);
+        let from = match (self.place(number), key) {
+            (None, _) => None,
+            (Some(place), Some(key)) if self.stays(store, member, place, key) => {
+                return Move { from: Some((key, false)), to: Some((key, false)) };
             }
-            self.remove(member);
-        } else if member as usize >= self.places.len() {
-            self.places.resize(member as usize + 64, Place { bucket: VACANT, at: 0 });
-        }
-        let bucket = match self.find(key) {
-            Group::Empty => {
-                self.by_key.insert(key, member);
-                self.places[member as usize] = Place { bucket: LONE, at: (key >> 32) as u32 };
-                return;
-            }
-            Group::Lone(other) => self.found_bucket(key, entry_of(&self.shape, other)),
-            Group::Bucket(bucket) => bucket,
+            (Some(place), _) => self.remove(number, place),
         };
-        let at = self.buckets[bucket as usize].push(entry_of(&self.shape, member));
-        self.places[member as usize] = Place { bucket, at };
+        let Some(key) = key else { return Move { from, to: None } };
+        let place = match self.by_key.find_or_insert(key, number, |_| true) {
+            None => Place { bucket: LONE, at: (key >> 32) as u32 },
+            Some(other) => {
+                let bucket = other.checked_sub(BUCKET).unwrap_or_else(|| self.found_bucket(store, key, other));
+                Place { bucket, at: self.buckets[bucket as usize].push(store.entry(&self.shape, member)) }
+            }
+        };
+        *self.place_mut(number) = place;
+        Move { from, to: Some((key, place.bucket == LONE)) }
+    }
+
+    /// Whether a member belongs where it is, in which case its rank is brought up to date.
+    #[inline(always)]
+    fn stays(&mut self, store: Store, member: Member, place: Place, key: u64) -> bool {
+        match self.buckets.get_mut(place.bucket as usize) {
+            Some(bucket) => bucket.key == key && bucket.update(place.at, store.entry(&self.shape, member)),
+            None => place.at == (key >> 32) as u32 && self.find(key) == Group::Lone(member.number),
+        }
+    }
+
+    #[inline(always)]
+    fn place_mut(&mut self, member: u32) -> &mut Place {
+        if member as usize >= self.places.len() {
+            self.make_room(member);
+        }
+        &mut self.places[member as usize]
+    }
+
+    #[cold]
+    fn make_room(&mut self, member: u32) {
+        self.places.resize(member as usize + 64, Place { bucket: VACANT, at: 0 });
     }
 
     #[inline(never)]
-    fn found_bucket(&mut self, key: u64, first: Entry) -> u32 {
+    fn found_bucket(&mut self, store: Store, key: u64, first: u32) -> u32 {
         let bucket = self.buckets.vacant_key() as u32;
-        let at = self.buckets.vacant_entry().insert(Bucket::new(key)).push(first);
-        self.by_key.replace(key, first.member, BUCKET + bucket);
-        self.places[first.member as usize] = Place { bucket, at };
+        let entry = store.entry(&self.shape, store.member(self.shape.domain, first));
+        let at = self.buckets.vacant_entry().insert(Bucket::new(key)).push(entry);
+        self.by_key.replace(key, first, BUCKET + bucket);
+        self.places[first as usize] = Place { bucket, at };
         bucket
     }
 
-    #[inline]
-    pub fn remove(&mut self, member: u32) {
-        let Some(place) = self.place(member) else { return };
+    #[inline(always)]
+    fn remove(&mut self, member: u32, place: Place) -> Standing {
         self.places[member as usize].bucket = VACANT;
-        match self.buckets.get_mut(place.bucket as usize) {
-            None => self.by_key.remove(u64::from(place.at) << 32, member),
-            Some(bucket) if bucket.len() > 1 => bucket.vacate(place.at, &mut self.places),
-            Some(bucket) => {
-                self.by_key.remove(bucket.key, BUCKET + place.bucket);
-                self.buckets.remove(place.bucket as usize);
+        let (key, number) = match self.buckets.get_mut(place.bucket as usize) {
+            None => (u64::from(place.at) << 32, member),
+            Some(bucket) if bucket.len() > 1 => {
+                bucket.vacate(place.at, &mut self.places);
+                return Some((bucket.key, false));
             }
-        }
+            Some(_) => (self.drop_bucket(place.bucket), BUCKET + place.bucket),
+        };
+        self.by_key.remove(key, number).map(|key| (key, true))
+    }
+
+    /// Returns its key.
+    #[inline(never)]
+    fn drop_bucket(&mut self, bucket: u32) -> u64 {
+        self.buckets.remove(bucket as usize).key
     }
 }

@@ -42,12 +42,13 @@ impl Tag for u64 {
 pub struct KeyTable<T = u32> {
     /// A power of two of them, or none.
     entries: Box<[(T, u32)]>,
-    len: usize,
+    /// How many more it may take before it grows.
+    room: usize,
 }
 
 impl<T: Tag> KeyTable<T> {
     pub fn len(&self) -> usize {
-        self.len
+        self.capacity() - self.room
     }
 
     /// In no useful order.
@@ -94,13 +95,31 @@ impl<T: Tag> KeyTable<T> {
     /// Adds a number that is not there.
     #[inline(always)]
     pub fn insert(&mut self, key: u64, number: u32) {
-        // While it fits in the cache, space is cheaper than the branches that a second probe mispredicts.
-        let eighths = if size_of_val(&*self.entries) < SMALL { 2 } else { 5 };
-        if 8 * self.len >= eighths * self.entries.len() {
+        self.find_or_insert(key, number, |_| false);
+    }
+
+    /// Finds a number, or else adds this one.
+    #[inline(always)]
+    pub fn find_or_insert(&mut self, key: u64, new: u32, mut is_it: impl FnMut(u32) -> bool) -> Option<u32> {
+        if self.room == 0 {
             self.grow();
         }
-        self.len += 1;
-        self.settle((T::of(key), number));
+        let (mut at, mask) = (self.home(key.half()), self.entries.len() - 1);
+        loop {
+            match &mut self.entries[at] {
+                entry @ (_, NONE) => {
+                    (*entry, self.room) = ((T::of(key), new), self.room - 1);
+                    return None;
+                }
+                &mut (tag, number) if tag == T::of(key) && is_it(number) => return Some(number),
+                _ => at = (at + 1) & mask,
+            }
+        }
+    }
+
+    /// While it fits in the cache, space is cheaper than the branches that a second probe mispredicts.
+    fn capacity(&self) -> usize {
+        self.entries.len() / 8 * if size_of_val(&*self.entries) < SMALL { 2 } else { 5 }
     }
 
     #[inline(always)]
@@ -114,11 +133,12 @@ impl<T: Tag> KeyTable<T> {
 
     #[cold]
     fn grow(&mut self) {
-        let larger = vec![(T::default(), NONE); (2 * self.entries.len()).max(16)].into();
+        let (len, larger) = (self.len(), vec![(T::default(), NONE); (2 * self.entries.len()).max(16)].into());
         std::mem::replace(&mut self.entries, larger)
             .iter()
             .filter(|entry| entry.1 != NONE)
             .for_each(|&entry| self.settle(entry));
+        self.room = self.capacity() - len;
     }
 
     /// Puts another number in the place of one that is there.
@@ -129,11 +149,12 @@ impl<T: Tag> KeyTable<T> {
         }
     }
 
+    /// Returns the tag that the number had.
     #[inline]
-    pub fn remove(&mut self, key: u64, number: u32) {
-        let Some((mut gap, ..)) = self.place(key.half(), |_, other| other == number) else { return };
+    pub fn remove(&mut self, key: u64, number: u32) -> Option<T> {
+        let (mut gap, tag, _) = self.place(key.half(), |_, other| other == number)?;
         let (mask, mut at) = (self.entries.len() - 1, gap);
-        self.len -= 1;
+        self.room += 1;
         // Each later entry of the cluster moves into the gap, unless that would put it before its home.
         loop {
             at = (at + 1) & mask;
@@ -146,6 +167,7 @@ impl<T: Tag> KeyTable<T> {
             }
         }
         self.entries[gap].1 = NONE;
+        Some(tag)
     }
 }
 
@@ -158,7 +180,7 @@ mod tests {
         let key = |number: u32| u64::MAX - (u64::from(number % 7) << 58);
         let mut table = <KeyTable>::default();
         (0..200).for_each(|number| table.insert(key(number), number));
-        (0..200).filter(|number| number % 3 != 0).for_each(|number| table.remove(key(number), number));
+        (0..200).filter(|number| number % 3 != 0).for_each(|number| _ = table.remove(key(number), number));
         let left: Vec<u32> = (0..200).filter_map(|number| table.find(key(number), |other| other == number)).collect();
         assert_eq!(left, Vec::from_iter((0..200).step_by(3)));
         assert_eq!(table.len(), left.len());

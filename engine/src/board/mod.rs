@@ -11,6 +11,7 @@ mod rank;
 mod schema;
 mod slots;
 mod store;
+mod test;
 mod tree;
 mod word;
 
@@ -18,10 +19,10 @@ use std::sync::Arc;
 
 pub use facts::Facts;
 pub use heap::{Heap, Marker, Names, check_size, check_text};
-pub use index::{Domain, Filter, Group, Index, IndexShape};
+pub use index::{Domain, Filter, Group, Index, IndexShape, Move};
 use indexmap::IndexSet;
 pub use key_table::KeyTable;
-pub use number::{Number, Sum, modulo};
+pub use number::{Number, Sum, apply_to_ints};
 pub use objects::{GONE, Objects};
 pub use rank::{Band, Entry};
 use rustc_hash::FxBuildHasher;
@@ -30,7 +31,8 @@ pub use slots::Slot;
 use smallvec::SmallVec;
 use stagecue_dsl::ir::Signature;
 use store::Store;
-pub use word::{Word, copy_few, few, fold_key, mix};
+pub use test::Test;
+pub use word::{Word, copy_few, few, fold_key, mix, unrolled};
 
 use crate::Value;
 
@@ -187,22 +189,27 @@ impl Board {
         self.populations[frame as usize].count as usize
     }
 
+    /// A frame of one instance, such as a clock or a phase, is quicker to test than to keep indexed as it changes.
     #[inline(always)]
-    pub fn sole_instance(&self, frame: u32) -> Option<u32> {
-        let Population { count, mixed, .. } = self.populations[frame as usize];
-        (count == 1).then_some(mixed)
+    pub fn sole_member(&self, domain: Domain) -> Option<u32> {
+        let Domain::Instances(frame) = domain else { return None };
+        self.populations
+            .get(frame as usize)
+            .filter(|population| population.count == 1)
+            .map(|population| population.mixed)
     }
 
-    #[inline]
-    pub fn create(&mut self, index: u32, frame: u32, born: u64) {
+    #[inline(always)]
+    pub fn create(&mut self, index: u32, frame: u32, born: u64, columns: &[Column], values: &[Word]) {
         for &frame in &self.objects.schema.frames[frame as usize].lineage {
             let Population { count, mixed, newest } = &mut self.populations[frame as usize];
             (*count, *mixed) = (*count + 1, *mixed ^ index);
             *newest = newest.filter(|&(place, age)| place <= index && age < born).map(|_| (index, born));
         }
-        self.objects.create(index, frame, born, self.clock);
+        self.objects.create(index, frame, (born, self.clock), columns, values);
     }
 
+    #[inline(always)]
     pub fn destroy(&mut self, index: u32) {
         let lineage =
             self.objects.get(index).instance_of().map(|frame| &self.objects.schema.frames[frame as usize].lineage);
@@ -222,14 +229,14 @@ impl Board {
         self.indexes[index] = Index::new(shape.clone());
         self.indexes[index].patience = usize::MAX;
         // In order of age, they never have to be sorted.
-        self.oldest_first(shape.domain).into_iter().for_each(|member| self.file(index, member));
+        self.oldest_first(shape.domain).into_iter().for_each(|member| self.file_unwatched(index, member));
         (self.indexes[index].idle, self.indexes[index].patience) = (0, 0);
         index
     }
 
     /// Retires an index if keeping it up for nobody has cost as much as building it does.
     #[cold]
-    fn review(&mut self, index: usize) {
+    fn retires(&mut self, index: usize) -> bool {
         let domain = self.indexes[index].shape.domain;
         let scanned = if let Domain::Facts(_) = domain { 0 } else { self.objects.count() };
         let (patience, index) = (self.size(domain) * 3 / 4 + scanned / 8 + 256, &mut self.indexes[index]);
@@ -238,6 +245,7 @@ impl Board {
             *index = Index::new(index.shape.clone());
             (index.mask, index.is_retired) = (0, true);
         }
+        index.is_retired
     }
 
     fn enrol(&mut self, number: usize, shape: &IndexShape) -> usize {
@@ -282,25 +290,19 @@ impl Board {
     }
 
     /// Brings an index up to date with one member.
+    #[inline(always)]
+    pub fn file(&mut self, index: usize, member: u32) -> Move {
+        let kept = &mut self.indexes[index];
+        kept.idle += 1;
+        if kept.idle > kept.patience && self.retires(index) {
+            return Move::default();
+        }
+        self.indexes[index].file(Store { heap: &self.heap, objects: &self.objects, facts: &self.facts }, member)
+    }
+
+    /// The same for an index that nobody watches.
     #[inline(never)]
-    pub fn file(&mut self, index: usize, member: u32) {
-        self.indexes[index].idle += 1;
-        if self.indexes[index].idle > self.indexes[index].patience {
-            self.review(index);
-            if self.indexes[index].is_retired {
-                return;
-            }
-        }
-        let (store, index) =
-            (Store { heap: &self.heap, objects: &self.objects, facts: &self.facts }, &mut self.indexes[index]);
-        match store.key_to_file(&index.shape, member) {
-            Some(key) => index.put(
-                key,
-                member,
-                #[inline(always)]
-                |shape, member| store.entry(shape, member),
-            ),
-            None => index.remove(member),
-        }
+    pub fn file_unwatched(&mut self, index: usize, member: u32) {
+        self.file(index, member);
     }
 }

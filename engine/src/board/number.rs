@@ -86,14 +86,11 @@ impl Number {
         }
         if let (Self::Int(m), Self::Int(n)) = (self, other) {
             match operator {
-                Operator::Add => return Self::exact(m.checked_add(n)),
-                Operator::Subtract => return Self::exact(m.checked_sub(n)),
-                Operator::Multiply => return Self::exact(m.checked_mul(n)),
                 Operator::Divide if m.wrapping_rem(n) == 0 => return Self::exact(m.checked_div(n)),
-                Operator::Modulo => return Ok(Self::Int(modulo(m, n))),
                 // Past 64, only 0, 1 and -1 fit, and for those the exponent's parity is all that counts.
                 Operator::Power if n >= 0 => return Self::exact(m.checked_pow(n.min(64 + n % 2) as u32)),
                 Operator::Divide | Operator::Power => {}
+                _ => return Self::exact(apply_to_ints(m, operator, n)),
             }
         }
         Self::finite(match operator {
@@ -108,9 +105,23 @@ impl Number {
     }
 }
 
+/// The operators that always give an integer. None for the others, and on overflow or division by zero.
+#[inline(always)]
+pub fn apply_to_ints(left: i64, operator: Operator, right: i64) -> Option<i64> {
+    match operator {
+        Operator::Add => left.checked_add(right),
+        Operator::Subtract => left.checked_sub(right),
+        Operator::Multiply => left.checked_mul(right),
+        _ => (operator == Operator::Modulo && right != 0).then(|| modulo(left, right)),
+    }
+}
+
 /// The remainder with the sign of the divisor, which is not zero.
 #[inline(always)]
-pub fn modulo(dividend: i64, divisor: i64) -> i64 {
+fn modulo(dividend: i64, divisor: i64) -> i64 {
+    if dividend | divisor >= 0 {
+        return (dividend as u64 % divisor as u64) as i64;
+    }
     let rest = dividend.wrapping_rem(divisor);
     if rest != 0 && (rest < 0) != (divisor < 0) { rest + divisor } else { rest }
 }

@@ -31,6 +31,12 @@ impl Object {
         (self.frame != NO_FRAME).then_some(self.frame)
     }
 
+    /// The same, or a number that no frame has.
+    #[inline]
+    pub fn frame(self) -> u32 {
+        self.frame
+    }
+
     /// The frame of a live instance.
     #[inline]
     pub fn instance_of(self) -> Option<u32> {
@@ -71,14 +77,17 @@ impl Objects {
         all
     }
 
-    #[inline]
+    #[inline(always)]
     fn put(&mut self, index: u32, object: Object) {
-        if let Some(old) = self.objects.get_mut(index as usize) {
-            *old = object;
-            return;
+        if index as usize >= self.objects.len() {
+            self.make_room(index);
         }
-        self.objects.resize(index as usize, Object::PLAIN);
-        self.objects.push(object);
+        self.objects[index as usize] = object;
+    }
+
+    #[cold]
+    fn make_room(&mut self, index: u32) {
+        self.objects.resize(index as usize + 1 + (index as usize / 8).min(64), Object::PLAIN);
     }
 
     #[inline(always)]
@@ -104,32 +113,28 @@ impl Objects {
     }
 
     #[inline(always)]
-    pub fn global(&self, offset: u16) -> Word {
-        self.slots.value(offset.into())
+    pub fn global(&self, offset: u16) -> Option<Word> {
+        self.slots.values().get(usize::from(offset)).copied()
     }
 
     /// Where a slot of any value is. A column with an offset must be of an instance of the frame that it was made for.
     #[inline(always)]
     fn place(&self, owner: Word, column: Column) -> Option<usize> {
         match column.offset() {
-            Some(offset) => Some(self.objects[owner.object_index() as usize].row as usize + usize::from(offset)),
+            Some(offset) => Some(self.objects[owner.object_index() as usize].row as usize + offset),
             None => self.find_place(owner, column.slot),
         }
     }
 
     #[inline(never)]
     fn find_place(&self, owner: Word, slot: u32) -> Option<usize> {
-        self.place_by_layout(owner, slot)
+        self.place_in_row(owner, slot).or_else(|| self.extra_place(owner.as_object()?, slot))
     }
 
     #[inline(always)]
-    fn place_by_layout(&self, owner: Word, slot: u32) -> Option<usize> {
-        let index = owner.as_object()?;
-        let object = self.objects.get(index as usize)?;
-        match self.schema.frames.get(object.frame as usize)?.offset(slot) {
-            Some(offset) => Some(object.row as usize + usize::from(offset)),
-            None => self.extra_place(index, slot),
-        }
+    fn place_in_row(&self, owner: Word, slot: u32) -> Option<usize> {
+        let object = self.objects.get(owner.as_object()? as usize)?;
+        Some(object.row as usize + usize::from(self.schema.frames.get(object.frame as usize)?.offset(slot)?))
     }
 
     #[cold]
@@ -142,7 +147,7 @@ impl Objects {
     }
 
     /// The place of a slot of an instance or a frame, which is added if it is not there.
-    #[inline(always)]
+    #[inline(never)]
     fn make_place(&mut self, index: u32, column: Column) -> usize {
         self.place(Word::object(index), column).unwrap_or_else(|| self.add_extra(index, column.slot))
     }
@@ -157,13 +162,30 @@ impl Objects {
 
     #[inline(always)]
     pub fn read(&self, owner: Word, column: Column) -> Word {
-        self.place(owner, column).map_or(Word::UNKNOWN, |place| self.slots.value(place))
+        self.read_by_offset(owner, &column).unwrap_or_else(|| self.read_by_name(owner, column.slot))
     }
 
-    /// The same for callers that never have an offset, and so want no call.
     #[inline(always)]
-    pub fn read_named(&self, owner: Word, slot: u32) -> Word {
-        self.place_by_layout(owner, slot).map_or(Word::UNKNOWN, |place| self.slots.value(place))
+    pub fn read_by_offset(&self, owner: Word, column: &Column) -> Option<Word> {
+        self.slots.values().get(column.place_in(self.objects.get(owner.bits() as u32 as usize)?.row as usize)).copied()
+    }
+
+    /// None unless the owner's frame lays the slot out.
+    #[inline(always)]
+    pub fn read_by_layout(&self, owner: Word, slot: u32) -> Option<Word> {
+        self.slots.values().get(self.place_in_row(owner, slot)?).copied()
+    }
+
+    #[inline(never)]
+    pub fn read_by_name(&self, owner: Word, slot: u32) -> Word {
+        let extra = || Some(self.slots.value(self.extra_place(owner.as_object()?, slot)?));
+        self.read_by_layout(owner, slot).or_else(extra).unwrap_or(Word::UNKNOWN)
+    }
+
+    /// An object's row, and whatever follows it.
+    #[inline(always)]
+    pub fn row(&self, object: Object) -> &[Word] {
+        &self.slots.values()[object.row as usize..]
     }
 
     pub fn find(&self, index: u32, slot: u32) -> Slot {
@@ -215,31 +237,30 @@ impl Objects {
         self.slots.values().get(self.get(index).row as usize).map_or(0, |value| value.bits() as u64)
     }
 
-    /// Gives a new value to a slot in the row of a live instance, or of the one frame that is given.
-    /// Returns whether that changed it; or None, with nothing done, if there is no such slot or `new` has no value.
+    /// The place and the value of a slot in the row of a live instance, or of the one frame that is given.
     #[inline(always)]
-    pub fn rewrite(
-        &mut self,
-        (owner, column): (Word, Column),
-        frame_name: u32,
-        (heap, clock): (&Heap, &mut u64),
-        new: impl FnOnce(Word) -> Option<Word>,
-    ) -> Option<bool> {
-        let index = owner.as_object()?;
-        let object = self.objects.get_mut(index as usize)?;
-        if object.instance_of().is_none() && index != frame_name {
-            return None;
+    pub fn writable(&self, owner: Word, column: &Column, frame_name: u32) -> Option<(usize, Word)> {
+        let index = owner.bits() as u32;
+        let object = self.objects.get(index as usize)?;
+        if object.instance_of().is_none() {
+            std::hint::cold_path();
+            (index == frame_name).then_some(())?;
         }
-        let offset = match column.offset() {
-            Some(offset) => offset,
-            None => self.schema.frames.get(object.frame as usize)?.offset(column.slot)?,
-        };
-        let place = object.row as usize + usize::from(offset);
-        let changes = self.slots.put(place, Slot { value: new(self.slots.value(place))?, is_own: true }, heap, clock);
-        if changes {
-            object.changed = *clock;
-        }
-        Some(changes)
+        let at = |place: usize| Some((place, *self.slots.values().get(place)?));
+        at(column.place_in(object.row as usize)).or_else(|| at(self.place_in_row(owner, column.slot)?))
+    }
+
+    /// Gives a place in an object's row a value of its own, which is another than it has.
+    #[inline(always)]
+    pub fn change(&mut self, index: u32, place: usize, value: Word, now: u64) {
+        self.objects[index as usize].changed = now;
+        self.slots.set(place, Slot { value, is_own: true }, now);
+    }
+
+    /// Makes the value that a place has its owner's own.
+    #[inline(always)]
+    pub fn appropriate(&mut self, place: usize) {
+        self.slots.set_own(place, true);
     }
 
     /// Puts a value in any slot of an instance or a frame, and returns whether that changed it.
@@ -251,16 +272,20 @@ impl Objects {
         changes
     }
 
-    /// Makes the object an instance with its frame's values, which are stamped `now`.
-    #[inline]
-    pub fn create(&mut self, index: u32, frame: u32, born: u64, now: u64) {
+    /// Makes the object an instance with those of these values that are known, and else its frame's, all stamped `now`.
+    #[inline(always)]
+    pub fn create(&mut self, index: u32, frame: u32, (born, now): (u64, u64), columns: &[Column], values: &[Word]) {
         let layout = &self.schema.frames[frame as usize];
         let (frame_name, width) = (layout.name, layout.slots.len());
-        let row = self.free_rows[frame as usize].pop().map_or_else(|| self.slots.add(width), |row| row as usize);
-        self.slots.inherit(self.objects[frame_name as usize].row as usize, row, width, now);
+        let free = self.free_rows[frame as usize].pop().map(|row| row as usize);
+        let row = self.slots.inherit(self.objects[frame_name as usize].row as usize, free, width, now);
         self.put(index, Object { frame, row: row as u32, born, changed: now });
         if !self.extras.is_empty() {
             self.inherit_extras(index, frame_name, now);
+        }
+        for (column, &value) in columns.iter().zip(values).filter(|(_, value)| value.is_known()) {
+            let place = column.offset().map_or_else(|| self.make_place(index, *column), |offset| row + offset);
+            self.slots.set(place, Slot { value, is_own: true }, now);
         }
     }
 
@@ -275,13 +300,6 @@ impl Objects {
 
     fn release_extras(&mut self, index: u32) {
         self.free_extras.extend(self.extras.remove(&index).into_iter().flatten().map(|extra| extra.1));
-    }
-
-    /// Gives an instance that was made `now` a value of its own.
-    #[inline(always)]
-    pub fn initialise(&mut self, index: u32, column: Column, value: Word, now: u64) {
-        let place = self.make_place(index, column);
-        self.slots.set(place, Slot { value, is_own: true }, now);
     }
 
     /// Empties an instance's slots, and returns how many it had.

@@ -10,20 +10,20 @@ use super::Names;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Column {
     pub slot: u32,
-    offset: u16,
+    /// If it has none, this lies beyond every row, so that one check of bounds tells.
+    offset: u32,
     shift: u8,
     /// In an index's key, it may stand for one item of the list or the term that is there, counted from 1.
     pub part: u8,
 }
 
-/// No row is this wide.
-const NO_OFFSET: u16 = u16::MAX;
+const NO_OFFSET: u32 = u32::MAX;
 
 impl Column {
     #[inline(always)]
     pub fn new(slot: u32, offset: Option<u16>) -> Self {
         let shift = if slot < UNSHARED { slot } else { UNSHARED + slot % (62 - UNSHARED) };
-        Self { slot, offset: offset.unwrap_or(NO_OFFSET), shift: shift as u8, part: 0 }
+        Self { slot, offset: offset.map_or(NO_OFFSET, u32::from), shift: shift as u8, part: 0 }
     }
 
     #[inline(always)]
@@ -31,13 +31,24 @@ impl Column {
         Self::new(slot, None)
     }
 
+    /// An argument of a fact, whose slot is its position.
+    pub fn argument(position: u32) -> Self {
+        Self { offset: position, ..Self::anywhere(position) }
+    }
+
     #[inline(always)]
-    pub fn offset(self) -> Option<u16> {
-        (self.offset != NO_OFFSET).then_some(self.offset)
+    pub fn offset(self) -> Option<usize> {
+        (self.offset != NO_OFFSET).then_some(self.offset as usize)
+    }
+
+    /// Its place, given that of its row. Without an offset, that is a place which nothing has.
+    #[inline(always)]
+    pub fn place_in(&self, row: usize) -> usize {
+        row.saturating_add(self.offset as usize)
     }
 
     pub fn with_part(self, part: u8) -> Self {
-        Self { part, ..self }
+        Self { part, offset: NO_OFFSET, ..self }
     }
 
     /// Its bit in a mask of changes.

@@ -1,6 +1,6 @@
 //! The places that hold slots' values, and when each last changed.
 
-use super::{Heap, Word};
+use super::{Heap, Word, unrolled};
 
 /// A copy of what a place holds.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +16,8 @@ pub struct Slots {
     values: Vec<Word>,
     /// Twice the time of the last change, and one more for a value that is the owner's own.
     stamps: Vec<u64>,
+    /// How many places have been given out.
+    used: usize,
 }
 
 impl Slots {
@@ -38,12 +40,22 @@ impl Slots {
     }
 
     /// Adds places without values, and returns the first.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, count: usize) -> usize {
-        let first = self.values.len();
-        self.values.resize(first + count, Word::UNKNOWN);
-        self.stamps.resize(first + count, 0);
+        let first = self.used;
+        self.used += count;
+        if self.used > self.values.len() {
+            self.make_room();
+        }
         first
+    }
+
+    /// Many places at a time cost less each.
+    #[cold]
+    fn make_room(&mut self) {
+        let room = self.used + (self.used / 2).min(256);
+        self.values.resize(room, Word::UNKNOWN);
+        self.stamps.resize(room, 0);
     }
 
     #[inline(always)]
@@ -51,11 +63,16 @@ impl Slots {
         (self.values[place], self.stamps[place]) = (value, stamp << 1 | u64::from(is_own));
     }
 
+    #[inline(always)]
+    pub fn set_own(&mut self, place: usize, is_own: bool) {
+        self.stamps[place] = self.stamps[place] & !1 | u64::from(is_own);
+    }
+
     /// Takes a value. If it is another than before, that is a change, which gets the clock's next stamp.
     #[inline(always)]
     pub fn put(&mut self, place: usize, slot: Slot, heap: &Heap, clock: &mut u64) -> bool {
         if heap.equal(self.values[place], slot.value) {
-            self.stamps[place] = self.stamps[place] & !1 | u64::from(slot.is_own);
+            self.set_own(place, slot.is_own);
             return false;
         }
         *clock += 1;
@@ -63,13 +80,24 @@ impl Slots {
         true
     }
 
-    /// Gives a run of places the values of an earlier one, as inherited `now`.
+    /// Gives a run of places, which is added unless one is `free`, the values of an earlier one, as inherited `now`.
     #[inline(always)]
-    pub fn inherit(&mut self, from: usize, to: usize, count: usize, now: u64) {
+    pub fn inherit(&mut self, from: usize, free: Option<usize>, count: usize, now: u64) -> usize {
+        let to = free.unwrap_or_else(|| self.add(count));
         let (earlier, values) = self.values.split_at_mut(to);
-        for ((value, stamp), &given) in values.iter_mut().zip(&mut self.stamps[to..]).zip(&earlier[from..][..count]) {
-            (*value, *stamp) = (given, if given.is_known() { now << 1 } else { 0 });
-        }
+        let stamps = &mut self.stamps[to..];
+        unrolled(
+            count,
+            #[inline(always)]
+            |count| {
+                let given = &earlier[from..][..count];
+                values[..count].copy_from_slice(given);
+                for (stamp, given) in stamps[..count].iter_mut().zip(given) {
+                    *stamp = if given.is_known() { now << 1 } else { 0 };
+                }
+            },
+        );
+        to
     }
 
     /// Takes the values out of a run of places.

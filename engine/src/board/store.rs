@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::rank::rank;
-use super::{Band, Column, Domain, Entry, Facts, Filter, GONE, Heap, IndexShape, Objects, Word, fold_key};
+use super::{Band, Column, Domain, Entry, Facts, GONE, Heap, IndexShape, Objects, Word, fold_key};
 
 /// The blackboard without its indexes, so that one of those can be changed by what this says.
 #[derive(Clone, Copy)]
@@ -13,7 +13,16 @@ pub struct Store<'b> {
     pub(super) facts: &'b [Facts],
 }
 
-impl Store<'_> {
+/// An instance, an owner or a fact, found once for all of its columns.
+#[derive(Clone, Copy)]
+pub struct Member<'b> {
+    pub age: u64,
+    row: &'b [Word],
+    pub number: u32,
+    is_fact: bool,
+}
+
+impl<'b> Store<'b> {
     /// When a member of a domain was born.
     #[inline(always)]
     pub fn age(self, domain: Domain, member: u32) -> u64 {
@@ -24,33 +33,30 @@ impl Store<'_> {
     }
 
     #[inline(always)]
-    pub fn column(self, domain: Domain, member: u32, column: Column) -> Word {
-        let whole = match domain {
-            Domain::Facts(table) => self.facts[table as usize].tuple(member)[column.slot as usize],
-            Domain::Instances(_) | Domain::Owners => self.objects.read(Word::object(member), column),
+    pub fn member(self, domain: Domain, number: u32) -> Member<'b> {
+        let (age, row) = match domain {
+            Domain::Facts(table) => self.facts[table as usize].row(number),
+            Domain::Instances(_) | Domain::Owners => {
+                let object = self.objects.get(number);
+                (object.born, self.objects.row(object))
+            }
         };
-        self.part(whole, column)
+        Member { age, row, number, is_fact: matches!(domain, Domain::Facts(_)) }
     }
 
     #[inline(always)]
-    fn part(self, whole: Word, column: Column) -> Word {
-        if column.part == 0 { whole } else { self.heap.item(whole, usize::from(column.part) - 1) }
+    pub fn column(self, member: Member, column: &Column) -> Word {
+        member.row.get(column.place_in(0)).copied().unwrap_or_else(|| match member.is_fact {
+            true => self.heap.item(member.row[column.slot as usize], column.part),
+            false => self.heap.item(self.objects.read_by_name(Word::object(member.number), column.slot), column.part),
+        })
     }
 
     #[inline(always)]
-    pub fn fact_key(self, tuple: &[Word], columns: &[Column]) -> u64 {
+    pub fn key(self, member: Member, columns: &[Column]) -> u64 {
         let mut key = 0;
-        for &column in columns {
-            key = fold_key(key, self.heap.key(self.part(tuple[column.slot as usize], column)));
-        }
-        key
-    }
-
-    #[inline(always)]
-    pub fn object_key(self, object: u32, columns: &[Column]) -> u64 {
-        let mut key = 0;
-        for &column in columns {
-            key = fold_key(key, self.heap.key(self.column(Domain::Owners, object, column)));
+        for column in columns {
+            key = fold_key(key, self.heap.key(self.column(member, column)));
         }
         key
     }
@@ -110,60 +116,54 @@ impl Store<'_> {
         places: &mut Range<u32>,
         from_end: bool,
     ) -> Option<Entry> {
-        let (keys, ranked) = (&shape.keys[..], shape.ranked);
-        let place = match shape.domain {
-            Domain::Facts(table) => {
-                let facts = &self.facts[table as usize];
-                take_until(
-                    places,
-                    from_end,
-                    #[inline(always)]
-                    |row| {
-                        let (born, tuple) = facts.row(row);
-                        self.fact_key(tuple, keys) == key
-                            && ranked.is_none_or(|column| band.admits(rank(self.heap, tuple[column.slot as usize])))
-                            && born != GONE
-                    },
-                )
-            }
-            domain => take_until(
+        let IndexShape { domain, ref keys, ref ranked, .. } = *shape;
+        let fits = |member: Member| {
+            self.key(member, keys) == key
+                && ranked.as_ref().is_none_or(|column| band.admits(rank(self.heap, self.column(member, column))))
+                && member.age != GONE
+        };
+        let place = match domain {
+            Domain::Facts(table) => take_until(
                 places,
                 from_end,
                 #[inline(always)]
-                |object| {
-                    self.age_at(domain, object).is_some()
-                        && self.object_key(object, keys) == key
-                        && ranked.is_none_or(|column| band.admits(rank(self.heap, self.column(domain, object, column))))
-                },
+                |row| fits(self.member(Domain::Facts(table), row)),
+            ),
+            _ => take_until(
+                places,
+                from_end,
+                #[inline(always)]
+                |object| self.age_at(domain, object).is_some() && fits(self.member(Domain::Owners, object)),
             ),
         }?;
-        Some(Entry { rank: 0, age: self.age(shape.domain, place), member: place })
+        Some(Entry { rank: 0, age: self.age(domain, place), member: place })
     }
 
     #[inline(never)]
-    fn passes(self, domain: Domain, member: u32, filters: &[Filter]) -> bool {
-        filters.iter().all(|it| self.heap.equal(self.column(domain, member, it.column), it.value) == it.must_have)
+    fn is_let_in(self, IndexShape { domain, keys, filters, .. }: &IndexShape, number: u32) -> bool {
+        let member = self.member(*domain, number);
+        filters.iter().all(|it| self.heap.equal(self.column(member, &it.column), it.value) == it.must_have)
+            && (*domain != Domain::Owners || keys.iter().all(|column| self.column(member, column).is_known()))
     }
 
     /// The key that an index has a member under, unless it has no place there.
     #[inline(always)]
-    pub(super) fn key_to_file(self, IndexShape { domain, keys, filters, .. }: &IndexShape, member: u32) -> Option<u64> {
-        if !filters.is_empty() && !self.passes(*domain, member, filters) {
-            return None;
-        }
-        if let Domain::Facts(table) = *domain {
-            let (born, tuple) = self.facts[table as usize].row(member);
-            return (born != GONE).then(|| self.fact_key(tuple, keys));
-        }
-        let is_known = |&column: &Column| self.column(Domain::Owners, member, column).is_known();
-        let belongs = self.objects.get(member).born != GONE && (*domain != Domain::Owners || keys.iter().all(is_known));
-        belongs.then(|| self.object_key(member, keys))
+    pub(super) fn key_to_file(self, shape: &IndexShape, member: Member) -> Option<u64> {
+        let takes_all = shape.filters.is_empty() && shape.domain != Domain::Owners;
+        let belongs = member.age != GONE && (takes_all || self.is_let_in(shape, member.number));
+        belongs.then(
+            #[inline(always)]
+            || self.key(member, &shape.keys),
+        )
     }
 
     #[inline(always)]
-    pub(super) fn entry(self, &IndexShape { domain, ranked, .. }: &IndexShape, member: u32) -> Entry {
-        let rank = ranked.map_or(0, |column| rank(self.heap, self.column(domain, member, column)));
-        Entry { rank, age: self.age(domain, member), member }
+    pub(super) fn entry(self, shape: &IndexShape, member: Member) -> Entry {
+        let rank = match &shape.ranked {
+            Some(column) => rank(self.heap, self.column(member, column)),
+            None => 0,
+        };
+        Entry { rank, age: member.age, member: member.number }
     }
 }
 

@@ -22,6 +22,8 @@ impl Word {
     pub const UNKNOWN: Self = Self(MARKS);
     pub const NOTHING: Self = Self(MARKS + 1);
     pub const ZERO: Self = Self(0);
+    pub const LEAST_SMALL: Self = Self(-SMALL);
+    pub const LARGEST_SMALL: Self = Self(SMALL - 1);
 
     /// A count, an age or an index.
     #[inline]
@@ -65,7 +67,7 @@ impl Word {
     }
 
     #[inline]
-    pub fn bits(self) -> i64 {
+    pub const fn bits(self) -> i64 {
         self.0
     }
 
@@ -81,7 +83,7 @@ impl Word {
 
     #[inline]
     pub fn is_small(self) -> bool {
-        self.within(-SMALL, SMALL)
+        self.0 << 14 >> 14 == self.0
     }
 
     #[inline(always)]
@@ -152,16 +154,28 @@ pub fn fold_key(key: u64, part: u64) -> u64 {
     spread ^ spread >> 32
 }
 
+/// Runs something that is compiled apart for each of the usual counts, which unrolls its loops.
+#[inline(always)]
+pub fn unrolled<T>(count: usize, run: impl FnOnce(usize) -> T) -> T {
+    match count {
+        1 => run(1),
+        2 => run(2),
+        3 => run(3),
+        4 => run(4),
+        5 => run(5),
+        _ => run(count),
+    }
+}
+
 /// Copies words to the start of a slice. For the usual two or three, that is far quicker than a loop or `memcpy`.
 #[inline(always)]
 pub fn copy_few(to: &mut [Word], from: &[Word]) {
-    match from.len() {
-        0 => {}
-        1 => to[..1].copy_from_slice(from),
-        2 => to[..2].copy_from_slice(from),
-        3 => to[..3].copy_from_slice(from),
-        4 => to[..4].copy_from_slice(from),
-        length => to[..length].copy_from_slice(from),
+    if !from.is_empty() {
+        unrolled(
+            from.len(),
+            #[inline(always)]
+            |count| to[..count].copy_from_slice(&from[..count]),
+        );
     }
 }
 

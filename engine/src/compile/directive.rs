@@ -2,7 +2,7 @@
 
 use stagecue_dsl::ir::{self, Comparison, GoalKind, Var};
 
-use super::form::{Block, Creation, Expr, SlotName, Statement, StatementKind};
+use super::form::{Block, Creation, Expr, Statement, StatementKind, Update};
 use super::scope::{Binding, Compiler};
 use crate::board::Column;
 use crate::explain::Check;
@@ -74,12 +74,17 @@ impl Compiler<'_> {
         self.span = span;
         let fail = || vec![Statement { kind: StatementKind::Fail, span }];
         let kind = match &goal.kind {
-            GoalKind::Update(place, update, value) => {
-                let slot = match &place.slot {
-                    ir::Expr::Name(slot) => SlotName::Fixed(self.column(&place.owner, slot)),
-                    computed => SlotName::Computed(Box::new(self.expr(computed))),
+            GoalKind::Update(place, kind, value) => {
+                let update = |this: &mut Self, column| Update {
+                    owner: this.expr(&place.owner),
+                    column,
+                    kind: *kind,
+                    value: this.expr(value),
                 };
-                StatementKind::Update { owner: self.expr(&place.owner), slot, update: *update, value: self.expr(value) }
+                match &place.slot {
+                    ir::Expr::Name(slot) => StatementKind::Update(update(self, self.column(&place.owner, slot))),
+                    slot => StatementKind::UpdateAny(self.expr(slot).into(), update(self, Column::anywhere(0)).into()),
+                }
             }
             GoalKind::Create { into, frame, called, slots } => {
                 let known = if let ir::Expr::Name(name) = frame {
@@ -89,7 +94,7 @@ impl Compiler<'_> {
                 };
                 let known = known.map(|frame| frame as u32);
                 let creation = Creation {
-                    frame: self.expr(frame),
+                    frame: known.filter(|&it| it != self.symbols.schema.global).ok_or_else(|| self.expr(frame)),
                     called: called.as_ref().map(|name| self.expr(name)),
                     columns: slots.iter().map(|(slot, _)| self.column_of(known, slot)).collect(),
                     values: slots.iter().map(|(_, value)| self.expr(value)).collect(),

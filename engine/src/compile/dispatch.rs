@@ -32,6 +32,7 @@ pub struct Gate {
     pub by_name: bool,
     pub columns: Vec<Column>,
     pub mask: u64,
+    is_open: bool,
     /// By the key of their constants.
     entrances: HashTable<(u64, Vec<Entrance>)>,
     /// Takes the table's place if there is one key.
@@ -42,7 +43,7 @@ impl Gate {
     /// Its entrances, if it compares nothing.
     #[inline(always)]
     pub fn open(&self) -> Option<&[Entrance]> {
-        (self.columns.is_empty() && !self.by_name).then_some(&self.only.1)
+        self.is_open.then_some(&self.only.1)
     }
 
     #[inline(always)]
@@ -59,6 +60,9 @@ pub struct Dispatch {
     /// The gates that a frame's instances pass, those of its ancestors included.
     pub by_frame: Vec<Vec<Arc<Gate>>>,
     pub by_table: Vec<Vec<Arc<Gate>>>,
+    /// The gates that any object passes, and the changes that they care for.
+    pub of_owners: Vec<Arc<Gate>>,
+    pub owners_mask: u64,
     /// By offset: the rules that name the global.
     pub by_global: Vec<Vec<u32>>,
     /// The slots that any pattern watches.
@@ -72,7 +76,7 @@ impl Dispatch {
             by_frame: vec![Vec::new(); frames.len()],
             by_table: vec![Vec::new(); symbols.predicates.len()],
             by_global: vec![Vec::new(); frames[symbols.schema.global as usize].slots.len()],
-            mask: 0,
+            ..Self::default()
         };
         let mut gates = IndexMap::<_, Gate, FxBuildHasher>::default();
         for (index, rule) in (0..).zip(rules) {
@@ -84,6 +88,7 @@ impl Dispatch {
                 let gate = gates.entry((*domain, name.is_some(), columns.clone())).or_insert_with(|| Gate {
                     domain: *domain,
                     by_name: name.is_some(),
+                    is_open: name.is_none() && columns.is_empty(),
                     columns,
                     mask: 0,
                     entrances: HashTable::new(),
@@ -110,7 +115,10 @@ impl Dispatch {
             let gate = Arc::new(gate);
             match gate.domain {
                 Domain::Facts(table) => dispatch.by_table[table as usize].push(gate),
-                Domain::Owners => dispatch.by_frame.iter_mut().for_each(|gates| gates.push(gate.clone())),
+                Domain::Owners => {
+                    dispatch.owners_mask |= gate.mask;
+                    dispatch.of_owners.push(gate);
+                }
                 Domain::Instances(frame) => {
                     let family = &frames[frame as usize].family;
                     family.iter().for_each(|&frame| dispatch.by_frame[frame as usize].push(gate.clone()));
@@ -132,7 +140,7 @@ fn constants(rule: &Rule, generator: &Generator) -> (Option<Word>, Vec<(Column, 
             _ if !constant.is_plain() => {}
             Expr::Reg(reg) if reg == generator.element => name = Some(constant),
             Expr::Reg(reg) if (generator.columns..generator.columns + generator.width).contains(&reg) => {
-                constants.push((Column::anywhere(reg - generator.columns), constant));
+                constants.push((Column::argument(reg - generator.columns), constant));
             }
             Expr::Field(reg, column) if reg == generator.element => constants.push((column, constant)),
             _ => {}

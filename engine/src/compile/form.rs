@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 use stagecue_dsl::Span;
-use stagecue_dsl::ir::{Builtin, BuiltinProcedure, Comparison, Fold, Operator, Update};
+use stagecue_dsl::ir::{self, Builtin, BuiltinProcedure, Comparison, Fold, Operator};
 
 use super::plan::Plans;
 use crate::board::{Column, Domain, Word};
@@ -14,6 +14,7 @@ use crate::board::{Column, Domain, Word};
 pub type Reg = u32;
 
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub enum Expr {
     Const(Word),
     Reg(Reg),
@@ -29,8 +30,8 @@ pub enum Expr {
     /// The question, and the global that holds its answer.
     Question(usize, Box<Expr>),
     Compound(Word, Box<[Expr]>),
-    Binary(Operator, Box<[Expr; 2]>),
-    Chain(Box<Expr>, Box<[(Operator, Expr)]>),
+    /// Worked out from left to right.
+    Arithmetic(Box<Expr>, Box<[(Operator, Expr)]>),
     Builtin(Builtin, Box<[Expr]>),
     Function(usize, Box<[Expr]>),
     Host(usize, Box<[Expr]>),
@@ -53,18 +54,29 @@ impl Expr {
         }
     }
 
+    /// Joins arithmetic that stands first to what follows it, which spares a call.
+    pub fn arithmetic(first: Self, mut rest: Vec<(Operator, Self)>) -> Self {
+        match (first, &mut rest[..]) {
+            (Self::Arithmetic(first, earlier), _) => Self::Arithmetic(first, earlier.into_iter().chain(rest).collect()),
+            (Self::Const(factor), [(Operator::Multiply, other @ Self::Arithmetic(..)), ..]) if factor.is_small() => {
+                Self::arithmetic(std::mem::replace(other, Self::Const(factor)), rest)
+            }
+            (first, _) => Self::Arithmetic(Box::new(first), rest.into()),
+        }
+    }
+
     pub fn each(&self, visit: &mut dyn FnMut(&Expr)) {
         visit(self);
         let mut all = |exprs: &[Expr]| exprs.iter().for_each(|expr| expr.each(visit));
         match self {
             Self::Const(_) | Self::Reg(_) | Self::Field(..) | Self::Named(..) | Self::Global(..) => {}
             Self::Large(_) | Self::Frames(None) | Self::Invalid(_) => {}
-            Self::Slot(pair) | Self::Binary(_, pair) => all(&**pair),
+            Self::Slot(pair) => all(&**pair),
             Self::Question(_, inner) | Self::Frames(Some(inner)) => inner.each(visit),
             Self::Compound(_, items) | Self::Builtin(_, items) | Self::Function(_, items) | Self::Host(_, items) => {
                 all(items)
             }
-            Self::Chain(first, rest) => {
+            Self::Arithmetic(first, rest) => {
                 first.each(visit);
                 rest.iter().for_each(|(_, operand)| operand.each(visit));
             }
@@ -273,12 +285,9 @@ pub enum StatementKind {
     /// Tries what follows after each block in turn.
     Or(Vec<Block>),
     If(Block, Block, Block),
-    Update {
-        owner: Expr,
-        slot: SlotName,
-        update: Update,
-        value: Expr,
-    },
+    Update(Update),
+    /// With the value that names the slot.
+    UpdateAny(Box<Expr>, Box<Update>),
     Create(Box<Creation>),
     Destroy(Expr),
     Remember {
@@ -309,16 +318,18 @@ pub enum StatementKind {
 }
 
 #[derive(Debug)]
-#[repr(u8)]
-pub enum SlotName {
-    Fixed(Column),
-    Computed(Box<Expr>),
+pub struct Update {
+    pub owner: Expr,
+    pub column: Column,
+    pub kind: ir::Update,
+    pub value: Expr,
 }
 
 #[derive(Debug)]
 pub struct Creation {
     pub into: Reg,
-    pub frame: Expr,
+    /// The frame, or else the value that names it.
+    pub frame: Result<u32, Expr>,
     pub called: Option<Expr>,
     pub columns: Box<[Column]>,
     pub values: Box<[Expr]>,

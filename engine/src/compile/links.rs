@@ -1,5 +1,7 @@
 //! What a query's tests say about its values, from which a planner takes keys and bounds.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use stagecue_dsl::ir::{Builtin, Comparison, Operator};
@@ -106,12 +108,12 @@ impl Links {
         let mut addends = Vec::new();
         add_up(low, sign, &mut addends);
         add_up(high, -1.0, &mut addends);
-        for (place, &(own_sign, addend)) in addends.iter().enumerate().filter(|_| addends.len() <= MOST_ADDENDS) {
-            let is_whole_side = std::ptr::eq(addend, low) || std::ptr::eq(addend, high);
+        for (place, (own_sign, addend)) in addends.iter().enumerate().filter(|_| addends.len() <= MOST_ADDENDS) {
+            let is_whole_side = std::ptr::eq(&**addend, low) || std::ptr::eq(&**addend, high);
             let Some(term) = term(addend).filter(|_| !is_whole_side) else { continue };
             let others = addends.iter().enumerate().filter(|(other, _)| *other != place);
-            let sum = others.map(|(_, &(sign, other))| (-sign * own_sign, operand(query, other))).collect();
-            self.limits.push((term, Bound { limit: Limit::Sum(sum), is_lower: own_sign < 0.0 }));
+            let sum = others.map(|(_, (sign, other))| (-sign * own_sign, operand(query, other))).collect();
+            self.limits.push((term, Bound { limit: Limit::Sum(sum), is_lower: *own_sign < 0.0 }));
         }
     }
 
@@ -152,21 +154,24 @@ pub fn operand(query: &Query, expr: &Expr) -> Operand {
 }
 
 /// Lists what a sum adds and subtracts, each with its sign.
-fn add_up<'e>(expr: &'e Expr, sign: f64, addends: &mut Vec<(f64, &'e Expr)>) {
+fn add_up<'e>(expr: &'e Expr, sign: f64, addends: &mut Vec<(f64, Cow<'e, Expr>)>) {
     let sign_of = |operator: &Operator| match operator {
         Operator::Add => Some(sign),
         Operator::Subtract => Some(-sign),
         _ => None,
     };
     match expr {
-        Expr::Binary(operator, operands) if let Some(second) = sign_of(operator) => {
-            add_up(&operands[0], sign, addends);
-            add_up(&operands[1], second, addends);
+        Expr::Arithmetic(first, rest) => {
+            // The part before the first of the last additions and subtractions counts as one addend.
+            let start = rest.iter().rposition(|(operator, _)| sign_of(operator).is_none()).map_or(0, |last| last + 1);
+            match start {
+                0 => add_up(first, sign, addends),
+                _ => addends.push((sign, Cow::Owned(Expr::Arithmetic(first.clone(), rest[..start].into())))),
+            }
+            for (operator, operand) in &rest[start..] {
+                add_up(operand, sign_of(operator).unwrap_or(sign), addends);
+            }
         }
-        Expr::Chain(first, rest) if rest.iter().all(|(operator, _)| sign_of(operator).is_some()) => {
-            add_up(first, sign, addends);
-            rest.iter().for_each(|(operator, operand)| add_up(operand, sign_of(operator).unwrap_or(sign), addends));
-        }
-        _ => addends.push((sign, expr)),
+        _ => addends.push((sign, Cow::Borrowed(expr))),
     }
 }

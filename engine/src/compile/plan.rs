@@ -4,19 +4,18 @@
 
 use std::sync::{Arc, OnceLock};
 
-use stagecue_dsl::ir::Comparison;
-
 use super::Symbols;
 use super::form::{Expr, Generator, ItemKind, Query, Reg, Site, Source};
 use super::links::Term;
 use super::planner::Planner;
-use crate::board::{Column, Domain, IndexShape};
+use crate::board::{Column, Domain, IndexShape, Test};
 
 /// What has been planned for a query so far. Each part is made on first use.
 #[derive(Debug, Default)]
 pub struct Plans {
-    /// The plan that starts from nothing, and then by item, the plan that starts from it.
-    starts: OnceLock<Box<[OnceLock<Box<Node>>]>>,
+    /// The plan that starts from nothing, and by item, the plan that starts from it.
+    root: OnceLock<Box<Node>>,
+    seeded: OnceLock<Box<[OnceLock<Box<Node>>]>>,
     /// By cell: the query that ends with it.
     prefixes: OnceLock<Box<[OnceLock<Box<Query>>]>>,
 }
@@ -50,7 +49,8 @@ pub struct Step {
 #[derive(Debug)]
 #[repr(u8)]
 pub enum Access {
-    Compare(Comparison, Expr, Expr),
+    /// Where the test cannot decide, the item does.
+    Test(&'static Test, Expr, Expr),
     Bind(Reg, Expr),
     /// The element is this value.
     Identity(Box<Generator>, Expr),
@@ -102,26 +102,20 @@ pub enum Limit<V> {
 impl Query {
     #[inline(always)]
     pub fn root(&self, symbols: &Symbols) -> &Node {
-        self.plan_from(0, symbols)
+        self.plans.root.get_or_init(|| self.plan_after_item(symbols, None))
     }
 
     /// The plan that starts with a generator's element given.
-    #[inline(always)]
+    #[inline]
     pub fn seeded(&self, symbols: &Symbols, item: u32) -> &Node {
-        self.plan_from(item as usize + 1, symbols)
-    }
-
-    #[inline(always)]
-    fn plan_from(&self, start: usize, symbols: &Symbols) -> &Node {
-        let known = self.plans.starts.get().and_then(|starts| starts[start].get());
-        known.map(Box::as_ref).unwrap_or_else(|| self.make_plan(start, symbols))
+        self.plans.seeded.get_or_init(|| self.items.iter().map(|_| OnceLock::new()).collect())[item as usize]
+            .get_or_init(|| self.plan_after_item(symbols, Some(item)))
     }
 
     #[cold]
-    fn make_plan(&self, start: usize, symbols: &Symbols) -> &Node {
-        let starts = self.plans.starts.get_or_init(|| (0..=self.items.len()).map(|_| OnceLock::new()).collect());
-        let done = (1..=self.items.len()).map(|after| after == start).collect();
-        starts[start].get_or_init(|| Planner::new(self, symbols, done, usize::MAX).plan())
+    pub(super) fn plan_after_item(&self, symbols: &Symbols, given: Option<u32>) -> Box<Node> {
+        let done = (0..self.items.len() as u32).map(|item| Some(item) == given).collect();
+        Planner::new(self, symbols, done, usize::MAX).plan()
     }
 
     /// What leads to a cell's inputs. It is a query of its own, so that nothing to the right can narrow its search.
@@ -158,6 +152,14 @@ impl Query {
     }
 }
 
+impl Choice {
+    /// What follows it, if a search has been there.
+    #[inline(always)]
+    pub fn planned(&self) -> Option<&Node> {
+        self.next.get().map(Box::as_ref)
+    }
+}
+
 impl Node {
     /// The steps that are left for a member of the group that led here.
     #[inline(always)]
@@ -179,7 +181,7 @@ impl Node {
 
     #[inline(always)]
     pub fn after<'n>(&self, choice: &'n Choice, query: &Query, symbols: &Symbols) -> &'n Node {
-        choice.next.get().map(Box::as_ref).unwrap_or_else(|| self.plan_after(choice, query, symbols))
+        choice.planned().unwrap_or_else(|| self.plan_after(choice, query, symbols))
     }
 
     #[cold]

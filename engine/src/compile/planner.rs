@@ -9,7 +9,7 @@ use super::Symbols;
 use super::form::{Expr, Generator, Item, ItemKind, Pattern, Query, SiteKind, Source};
 use super::links::{Links, Operand, Term, operand, term};
 use super::plan::{Access, Bound, Choice, Limit, Node, Probe, Step};
-use crate::board::{Column, Domain, Filter, IndexShape};
+use crate::board::{Column, Domain, Filter, IndexShape, Test, Word};
 
 /// How many generators a node offers besides the next in reading order.
 const ALTERNATIVES: usize = 12;
@@ -82,7 +82,15 @@ impl<'a> Planner<'a> {
             _ => Box::default(),
         };
         let access = match &self.query.items[item as usize].kind {
-            ItemKind::Compare(left, comparison, right) => Access::Compare(*comparison, left.clone(), right.clone()),
+            ItemKind::Compare(left, comparison, right) => {
+                Access::Test(Test::of(*comparison), left.clone(), right.clone())
+            }
+            ItemKind::Same(left, right, _) => Access::Test(Test::SAME, left.clone(), right.clone()),
+            ItemKind::Known(value, is_known) => Access::Test(
+                if *is_known { Test::OTHER } else { Test::SAME },
+                value.clone(),
+                Expr::Const(Word::UNKNOWN),
+            ),
             ItemKind::Match(value, Pattern::Bind(reg)) => Access::Bind(*reg, value.clone()),
             ItemKind::Generate(generator @ Generator { source: Source::Cell(site), .. }) => {
                 Access::Row(generator.clone().into(), site.clone())
@@ -224,7 +232,7 @@ impl<'a> Planner<'a> {
             return None;
         };
         let columns = if let Domain::Facts(_) = domain {
-            (0..generator.width).map(Column::anywhere).collect()
+            (0..generator.width).map(Column::argument).collect()
         } else {
             watched.clone()
         };

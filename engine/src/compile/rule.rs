@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 use stagecue_dsl::Span;
 use stagecue_dsl::ir::{self, GoalKind, Name, Node};
 
-use super::Symbols;
 use super::form::{Block, Expr, Generator, ItemKind, Query, Reg, SiteKind, Source};
 use super::routine::variables;
 use super::scope::{Compiler, Role};
+use super::{Symbols, plan};
 use crate::board::{Domain, Number};
 
 /// A score as two words that sort the highest first.
@@ -34,6 +34,8 @@ pub struct Rule {
     pub saved: Vec<Reg>,
     /// The generators whose elements have stamps. Those elements stand first in `saved`.
     pub stamped: Box<[Generator]>,
+    /// For each of those, the plan that starts from it.
+    seeded: Box<[OnceLock<Box<plan::Node>>]>,
     pub has_cells: bool,
     /// The registers of a queued match's order, and then the saved ones.
     pub recorded: Box<[Reg]>,
@@ -98,6 +100,7 @@ impl Rule {
             query,
             saved: Vec::new(),
             stamped: Box::default(),
+            seeded: Box::default(),
             has_cells: false,
             recorded: Box::default(),
             score_words: if matches!(score, Score::Computed(_)) { 2 } else { 0 },
@@ -123,6 +126,14 @@ impl Rule {
         compiled.seed_batch = if compiled.has_cells { 2 } else { 8 };
         compiled.fixed_batch = if compiled.is_volatile { Some(usize::MAX) } else { may_ask.then_some(1) };
         compiled
+    }
+
+    /// A stamped generator, and the plan that starts with its element given.
+    #[inline(always)]
+    pub fn seeded(&self, symbols: &Symbols, pattern: u32) -> (&Generator, &plan::Node) {
+        let generator = &self.stamped[pattern as usize];
+        let plan = || self.query.plan_after_item(symbols, Some(generator.item));
+        (generator, self.seeded[pattern as usize].get_or_init(plan))
     }
 
     /// The score of every match, if they all have the same.
@@ -157,6 +168,7 @@ impl Rule {
             }
             self.has_cells |= matches!(source, Source::Cell(_));
         }
+        self.seeded = stamped.iter().map(|_| OnceLock::new()).collect();
         self.stamped = stamped.into();
         let items = self.query.items.iter().filter_map(|item| match &item.kind {
             ItemKind::Generate(Generator { source: Source::Items(_), element, .. }) => Some(element),

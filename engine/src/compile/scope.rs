@@ -9,7 +9,7 @@ use stagecue_dsl::ir::{self, Name, Signature, Var};
 
 use super::Symbols;
 use super::form::{Body, Branch, Call, Expr, Generator, Item, ItemKind, Pattern, Query, Reg, Routine, Source, Target};
-use crate::board::Word;
+use crate::board::{Domain, Word};
 
 /// What a snippet spells and its program does not, as one session knows it.
 #[derive(Default)]
@@ -195,7 +195,9 @@ impl<'a> Compiler<'a> {
     /// Adds a generator with `width` columns and `order` words of order, and returns its element and first column.
     pub fn generate(&mut self, level: usize, source: Source, width: usize, order: usize) -> (Reg, Reg) {
         let scope = &mut self.scopes[level];
-        let element = scope.registers(1 + width + order);
+        // An instance has a register for its age even where nothing is ordered by it, which spares a branch.
+        let element =
+            scope.registers(1 + width + order.max(matches!(source, Source::Stored(Domain::Instances(_), _)).into()));
         let (columns, first_word) = (element + 1, element + 1 + width as u32);
         let place = (order > 0).then_some((scope.draft.order.len() as u32, first_word));
         scope.draft.order.extend(first_word..first_word + order as u32);

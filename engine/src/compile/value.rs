@@ -52,15 +52,14 @@ impl Compiler<'_> {
                 _ => self.slot(level, owner, slot),
             },
             ir::Expr::Negate(operand) => {
-                Expr::Binary(Operator::Subtract, Box::new([Expr::Const(Word::ZERO), self.expr(operand)]))
+                Expr::arithmetic(Expr::Const(Word::ZERO), vec![(Operator::Subtract, self.expr(operand))])
             }
             ir::Expr::Arithmetic(first, rest) => {
                 let first = self.expr(first);
-                let rest = rest.iter().map(|(operator, operand)| (*operator, self.expr(operand)));
-                match rest.len() {
-                    1 => rest.fold(first, |left, (operator, right)| Expr::Binary(operator, Box::new([left, right]))),
-                    _ => Expr::Chain(Box::new(first), rest.collect()),
-                }
+                Expr::arithmetic(
+                    first,
+                    rest.iter().map(|(operator, operand)| (*operator, self.expr(operand))).collect(),
+                )
             }
             ir::Expr::Builtin(builtin, arguments) => Expr::Builtin(*builtin, self.exprs(arguments)),
             ir::Expr::Function(name, arguments) => {

@@ -163,7 +163,7 @@ impl Session {
             }
             self.board.vacated.remove(&index);
             self.board.clock = self.board.clock.max(checked_age(age)?) + 1;
-            self.board.create(index, frame, age);
+            self.board.create(index, frame, age, &[], &[]);
             self.object_changed(code, index, true);
         }
         Ok(index)

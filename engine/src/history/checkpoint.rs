@@ -42,7 +42,7 @@ impl Shelf {
     pub fn set(&mut self, key: &Key, record: Option<Record>) {
         let hash = hash(key);
         let is_it = |place: u32| self.records[place as usize].as_ref().is_some_and(|it| it.key() == *key);
-        let place = match self.places.find(hash, is_it).inspect(|&place| self.places.remove(hash, place)) {
+        let place = match self.places.find(hash, is_it).inspect(|&place| _ = self.places.remove(hash, place)) {
             Some(place) => place as usize,
             None if record.is_none() => return,
             None => self.free.pop_first().unwrap_or(self.records.len()),
@@ -64,7 +64,7 @@ impl Shelf {
     fn adopt(&mut self, records: &Vector<Place>) {
         for (place, old, new) in differences(&self.records.clone(), records) {
             self.free.remove(&place);
-            old.inspect(|old| self.places.remove(hash(&old.key()), place as u32));
+            old.inspect(|old| _ = self.places.remove(hash(&old.key()), place as u32));
             if place < records.len() {
                 self.file(place, new.map(|new| hash(&new.key())));
             }

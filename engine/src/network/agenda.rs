@@ -19,7 +19,7 @@ const AWAKE: u32 = u32::MAX;
 const SEVERAL: u32 = u32::MAX - 1;
 
 /// Where a rule's next match is. As wide as a fault, so that a result is returned in registers.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Front(u64);
 
 impl Front {
@@ -52,7 +52,6 @@ pub struct RuleState {
     pub(super) queue: Queue,
     /// Records whose keys must be worked out, each with whether it is queued under an old one.
     pub(super) unranked: Vec<(u32, bool)>,
-    pub(super) tidy_seeds_at: usize,
     pub(super) tidy_queue_at: usize,
     /// Its cells, by item and inputs; those that are out of date; and the work spent on them since the last sweep.
     pub(super) cells: KeyTable,
@@ -74,7 +73,6 @@ impl RuleState {
             cursors: BinaryHeap::new(),
             queue: Queue::new(rule),
             unranked: Vec::new(),
-            tidy_seeds_at: LEAST_BACKLOG,
             tidy_queue_at: 0,
             cells: KeyTable::default(),
             stale: Vec::new(),
@@ -126,7 +124,8 @@ impl Session {
 
     /// Spares a rule that has just fired from being asked again, if nothing could give it a match.
     #[inline(always)]
-    pub(crate) fn rest(&mut self, index: u32, bit: usize) {
+    pub(crate) fn rest(&mut self, code: &Code, index: u32, bit: usize) {
+        self.flush(code);
         let state = &self.network.rules[index as usize];
         let is_idle =
             state.seeds.is_empty() && state.queue.len() == 0 && state.cursors.is_empty() && state.stale.is_empty();
@@ -155,22 +154,26 @@ impl Session {
         if state.is_fresh {
             return;
         }
+        if state.seeds.len() == state.seeds.capacity() {
+            return self.sow_when_full(code, rule, seed);
+        }
         state.seeds.push(seed);
-        let is_untidy = state.seeds.len() > state.tidy_seeds_at;
         if state.asleep != AWAKE {
             self.wake(code, rule);
         }
-        if is_untidy {
-            self.tidy_seeds(code, rule);
-        }
     }
 
+    /// Drops the void seeds, and leaves room for several times as many as are left.
     #[cold]
-    fn tidy_seeds(&mut self, code: &Code, rule: u32) {
+    fn sow_when_full(&mut self, code: &Code, rule: u32, seed: Seed) {
         let mut seeds = std::mem::take(&mut self.network.rules[rule as usize].seeds);
-        seeds.retain(|seed| self.is_live(&code.rules[rule as usize], seed));
-        let state = &mut self.network.rules[rule as usize];
-        (state.tidy_seeds_at, state.seeds) = (4 * seeds.len() + LEAST_BACKLOG, seeds);
+        if seeds.len() >= LEAST_BACKLOG {
+            seeds.retain(|seed| self.is_live(&code.rules[rule as usize], seed));
+            seeds.reserve(3 * seeds.len());
+        }
+        seeds.push(seed);
+        self.network.rules[rule as usize].seeds = seeds;
+        self.wake(code, rule);
     }
 
     /// Whether the elements of a match are as they were when it was found.
@@ -201,7 +204,7 @@ impl Session {
     }
 
     /// Finds a rule's next match, in a frame that has room for the rule. Only if it `is_due` to be taken before
-    /// anything else happens may it be held in that frame.
+    /// anything else happens, and there is no ledger to ask, may it be held in that frame.
     #[inline(always)]
     pub(crate) fn front(
         &mut self,
@@ -215,7 +218,7 @@ impl Session {
         if state.is_fresh || state.order != order {
             self.prepare(code, rule, index, order)?;
         }
-        if self.catch_up(code, rule, index, is_due && !rule.is_volatile && self.journal.ledger.is_empty())? {
+        if self.catch_up(code, rule, index, is_due && !rule.is_volatile)? {
             return Ok(Front::HELD);
         }
         loop {

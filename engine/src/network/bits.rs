@@ -37,6 +37,17 @@ impl Bits {
         found.or_else(|| self.in_later_word(start / 64 + 1, end.div_ceil(64))).filter(|&bit| bit < end)
     }
 
+    /// How far the least member lies from `start`, which begins a word, if that is less than `count`.
+    #[inline(always)]
+    pub fn first(&mut self, start: usize, count: usize) -> Option<usize> {
+        let distance = match *self.words.get(start / 64)? {
+            0 if count <= 64 => return None,
+            0 => self.in_later_word(start / 64 + 1, (start + count).div_ceil(64))? - start,
+            word => word.trailing_zeros() as usize,
+        };
+        (distance < count).then_some(distance)
+    }
+
     #[inline(never)]
     fn in_later_word(&mut self, mut word: usize, end: usize) -> Option<usize> {
         while word < end {

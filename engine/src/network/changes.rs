@@ -1,50 +1,64 @@
 //! Carries each change to the indexes, the watchers and the rules that it concerns.
 
+use std::sync::Arc;
+
 use super::cursor::Seed;
 use super::watchers::{Subject, Watcher};
 use crate::Session;
-use crate::board::{ARRIVAL, Column, DEPARTURE, Domain, EXISTENCE, FactId, GONE, Word, fold_key};
+use crate::board::{ARRIVAL, Column, DEPARTURE, Domain, EXISTENCE, FactId, GONE, Move, Word, fold_key};
 use crate::compile::form::Source;
 use crate::compile::{Code, Entrance, Gate, Restless};
 use crate::error::Fallible;
 
-/// Changes to one object, one after another. They are passed on together, so each index is visited once.
-#[derive(Clone, Copy)]
+/// The latest changes, as far as they are to one object. They are passed on together, so each index is visited once.
+#[derive(Clone, Copy, Default)]
 pub struct Touch {
     object: u32,
+    /// None, once they have been passed on.
     changes: u64,
+    /// When the first was made.
     first: u64,
-    last: u64,
 }
 
-/// The touches that may wait while nothing is searched.
-const MOST_TOUCHES: usize = 1024;
+impl Touch {
+    /// Adds changes, unless those of another object are still to be passed on.
+    #[inline(always)]
+    fn takes(&mut self, object: u32, changes: u64, now: u64) -> bool {
+        if self.changes == 0 {
+            (self.object, self.first) = (object, now);
+        } else if self.object != object {
+            return false;
+        }
+        self.changes |= changes;
+        true
+    }
+}
 
 impl Session {
+    /// Deals with a change to a slot if that takes no call, and says whether it did.
     #[inline(always)]
-    pub(crate) fn slot_changed(&mut self, code: &Code, object: u32, column: Column) {
-        let bit = column.bit();
-        if object == self.global_object || bit & self.network.watchers.slots != 0 {
-            self.tell_readers(code, object, column);
-        }
-        if bit & (code.dispatch.mask | self.board.indexed | self.network.watchers.slots) != 0 {
-            self.touch(code, object, bit);
-        }
+    pub(crate) fn notes_quietly(&mut self, code: &Code, object: u32, bit: u64) -> bool {
+        object != self.global_object
+            && bit & self.network.watchers.slots == 0
+            && (bit & (code.dispatch.mask | self.board.indexed) == 0
+                || self.network.touch.takes(object, bit, self.board.clock))
     }
 
-    #[inline(never)]
-    fn tell_readers(&mut self, code: &Code, object: u32, column: Column) {
+    #[inline]
+    pub(crate) fn slot_changed(&mut self, code: &Code, object: u32, column: &Column) {
         if object == self.global_object {
-            let offset = column
-                .offset()
-                .or_else(|| code.symbols.schema.frames[code.symbols.schema.global as usize].offset(column.slot));
-            for &rule in offset.map_or(&[][..], |offset| &code.dispatch.by_global[usize::from(offset)]) {
+            let layout = &code.symbols.schema.frames[code.symbols.schema.global as usize];
+            let offset = column.offset().or_else(|| layout.offset(column.slot).map(usize::from));
+            for &rule in offset.map_or(&[][..], |offset| &code.dispatch.by_global[offset]) {
                 self.reset(code, rule);
             }
         }
         if column.bit() & self.network.watchers.singly != 0 {
             self.stir(code, Restless { slots: column.bit(), tables: 0 });
             self.notify(code, Subject::slot(object, column.slot), column.bit(), object);
+        }
+        if column.bit() & (code.dispatch.mask | self.board.indexed | self.network.watchers.slots) != 0 {
+            self.touch(code, object, column.bit());
         }
     }
 
@@ -60,84 +74,76 @@ impl Session {
     }
 
     /// An instance has just been made, or is about to be destroyed. Nobody has read one that `was_known` to none.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn object_changed(&mut self, code: &Code, object: u32, was_known: bool) {
         self.journal.note_object(object);
         if was_known && self.network.watchers.singly != 0 {
-            self.stir(code, Restless { slots: EXISTENCE, tables: 0 });
-            self.network.watchers.find(Subject::object(object), EXISTENCE);
-            let watched = self.network.watchers.singly & self.network.watchers.restless.slots;
-            for (slot, _) in self.board.objects.slots(object).filter(|(_, slot)| slot.value.is_known()) {
-                if Column::anywhere(slot).bit() & watched != 0 {
-                    self.network.watchers.find(Subject::slot(object, slot), !0);
-                }
-            }
-            self.wake_watchers(code, object);
+            self.tell_all_readers(code, object);
         }
         if self.network.is_open || !self.board.indexes.is_empty() {
             self.touch(code, object, !0);
         }
     }
 
+    #[inline(never)]
+    fn tell_all_readers(&mut self, code: &Code, object: u32) {
+        self.stir(code, Restless { slots: EXISTENCE, tables: 0 });
+        self.network.watchers.find(Subject::object(object), EXISTENCE);
+        let watched = self.network.watchers.singly & self.network.watchers.restless.slots;
+        for (slot, _) in self.board.objects.slots(object).filter(|(_, slot)| slot.value.is_known()) {
+            if Column::anywhere(slot).bit() & watched != 0 {
+                self.network.watchers.find(Subject::slot(object, slot), !0);
+            }
+        }
+        self.wake_watchers(code, object);
+    }
+
     #[inline(always)]
     fn touch(&mut self, code: &Code, object: u32, changes: u64) {
-        let now = self.board.clock;
-        match self.network.touched.last_mut() {
-            Some(touch) if touch.object == object => (touch.changes, touch.last) = (touch.changes | changes, now),
-            _ => {
-                if self.network.touched.len() >= MOST_TOUCHES {
-                    self.pass_on(code);
-                }
-                self.network.touched.push(Touch { object, changes, first: now, last: now });
-            }
+        if !self.network.touch.takes(object, changes, self.board.clock) {
+            self.pass_on(code);
+            self.network.touch.takes(object, changes, self.board.clock);
         }
     }
 
     /// Brings the indexes and the rules' seeds up to date.
     #[inline(always)]
     pub(crate) fn flush(&mut self, code: &Code) {
-        if !self.network.touched.is_empty() {
+        if self.network.touch.changes != 0 {
             self.pass_on(code);
         }
     }
 
     #[inline(never)]
     fn pass_on(&mut self, code: &Code) {
-        let mut at = 0;
-        while let Some(&Touch { object: index, changes, .. }) = self.network.touched.get(at) {
-            let object = self.board.objects.get(index);
-            if let Some(frame) = object.layout() {
-                if !self.board.indexes_by_frame[frame as usize].is_empty() {
-                    self.refile_object(code, index, frame, changes);
-                }
-                for gate in &code.dispatch.by_frame[frame as usize] {
-                    if gate.mask & changes != 0 && (object.instance_of().is_some() || gate.domain == Domain::Owners) {
-                        self.pass_gate(code, gate, index, changes, at);
-                    }
-                }
+        let (index, changes) = (self.network.touch.object, std::mem::take(&mut self.network.touch.changes));
+        let object = self.board.objects.get(index);
+        let Some(indexes) = self.board.indexes_by_frame.get(object.frame() as usize) else { return };
+        for place in 0..indexes.len() {
+            let number = self.board.indexes_by_frame[object.frame() as usize][place] as usize;
+            let kept = &self.board.indexes[number];
+            if changes & (kept.mask | kept.watched) != 0 && (object.born != 0 || kept.shape.domain == Domain::Owners) {
+                self.refile(code, number, index, changes);
             }
-            at += 1;
         }
-        self.network.touched.clear();
+        if let Some(frame) = object.instance_of() {
+            self.pass_gates(code, &code.dispatch.by_frame[frame as usize], index, changes);
+        }
+        if changes & code.dispatch.owners_mask != 0 {
+            self.pass_owners_gates(code, index, changes);
+        }
     }
 
     #[inline(never)]
-    fn refile_object(&mut self, code: &Code, object: u32, frame: u32, changes: u64) {
-        let (is_frame, mut place) = (self.board.objects.get(object).born == 0, 0);
-        while let Some(&index) = self.board.indexes_by_frame[frame as usize].get(place) {
-            let kept = &self.board.indexes[index as usize];
-            if changes & (kept.mask | kept.watched) != 0 && (!is_frame || kept.shape.domain == Domain::Owners) {
-                self.refile(code, index as usize, object, changes);
-            }
-            place += 1;
-        }
+    fn pass_owners_gates(&mut self, code: &Code, object: u32, changes: u64) {
+        self.pass_gates(code, &code.dispatch.of_owners, object, changes);
     }
 
     #[inline(always)]
     fn refile(&mut self, code: &Code, index: usize, member: u32, changes: u64) {
         let kept = &self.board.indexes[index];
         if kept.watched == 0 && !kept.is_counted {
-            self.board.file(index, member)
+            self.board.file_unwatched(index, member)
         } else {
             self.refile_watched(code, index, member, changes)
         }
@@ -146,11 +152,11 @@ impl Session {
     #[inline(never)]
     fn refile_watched(&mut self, code: &Code, index: usize, member: u32, changes: u64) {
         let kept = &self.board.indexes[index];
-        let (old, watched, is_counted) = (kept.standing(member), kept.watched, kept.is_counted);
-        if changes & kept.mask != 0 {
-            self.board.file(index, member);
-        }
-        let new = self.board.indexes[index].standing(member);
+        let (watched, is_counted) = (kept.watched, kept.is_counted);
+        let Move { from: old, to: new } = match changes & kept.mask {
+            0 => Move { from: kept.standing(member), to: kept.standing(member) },
+            _ => self.board.file(index, member),
+        };
         let stays = old.zip(new).is_some_and(|(old, new)| old.0 == new.0);
         for (standing, change) in [(old.filter(|_| !stays), DEPARTURE), (new, if stays { changes } else { ARRIVAL })] {
             let Some((key, is_alone)) = standing else { continue };
@@ -182,7 +188,8 @@ impl Session {
         let born = self.board.born(fact);
         if born != GONE && self.network.is_open {
             for gate in code.dispatch.by_table.get(fact.table as usize).map_or(&[][..], Vec::as_slice) {
-                let key = || self.board.store().fact_key(self.board.tuple(fact), &gate.columns);
+                let store = self.board.store();
+                let key = || store.key(store.member(Domain::Facts(fact.table), fact.row), &gate.columns);
                 for entrance in gate.open().unwrap_or_else(|| gate.entrances(key())) {
                     let seed = Seed { pattern: entrance.pattern, element: Word::small(fact.row.into()), stamp: born };
                     self.sow(code, entrance.rule, seed);
@@ -193,30 +200,34 @@ impl Session {
 
     /// Leaves a seed with each pattern behind a gate that the object passes, and is news to.
     #[inline(always)]
-    fn pass_gate(&mut self, code: &Code, gate: &Gate, object: u32, changes: u64, touch: usize) {
+    fn pass_gates(&mut self, code: &Code, gates: &[Arc<Gate>], object: u32, changes: u64) {
         let element = Word::object(object);
-        let entrances = gate.open().unwrap_or_else(|| {
-            let key = self.board.store().object_key(object, &gate.columns);
-            gate.entrances(if gate.by_name { fold_key(key, element.bits() as u64) } else { key })
-        });
-        for entrance in entrances {
-            if entrance.mask & changes != 0 && (entrance.is_exact || self.is_news(code, entrance, touch)) {
-                let stamp = self.network.touched[touch].last;
-                self.sow(code, entrance.rule, Seed { pattern: entrance.pattern, element, stamp });
+        for gate in gates.iter().filter(|gate| gate.mask & changes != 0) {
+            for entrance in gate.open().unwrap_or_else(|| self.entrances(gate, object)) {
+                if entrance.mask & changes != 0 && (entrance.is_exact || self.is_news(code, entrance)) {
+                    self.sow(code, entrance.rule, Seed { pattern: entrance.pattern, element, stamp: self.board.clock });
+                }
             }
         }
     }
 
-    /// A later stamp belongs to a later touch, and an earlier one means that only another slot has changed.
+    #[inline(always)]
+    fn entrances<'c>(&self, gate: &'c Gate, object: u32) -> &'c [Entrance] {
+        let store = self.board.store();
+        let key = store.key(store.member(Domain::Owners, object), &gate.columns);
+        gate.entrances(if gate.by_name { fold_key(key, Word::object(object).bits() as u64) } else { key })
+    }
+
+    /// A stamp from before the touch means that only another slot has changed.
     #[inline(never)]
-    fn is_news(&self, code: &Code, entrance: &Entrance, touch: usize) -> bool {
-        let (objects, touch) = (&self.board.objects, self.network.touched[touch]);
+    fn is_news(&self, code: &Code, entrance: &Entrance) -> bool {
+        let (objects, touch) = (&self.board.objects, self.network.touch);
         let stamp = match &code.rules[entrance.rule as usize].stamped[entrance.pattern as usize].source {
             Source::Stored(Domain::Owners, watched) => objects.latest_write(Word::object(touch.object), watched),
             Source::Stored(_, watched) => objects.stamp(touch.object, watched),
             _ => return false,
         };
-        (touch.first..=touch.last).contains(&stamp)
+        stamp >= touch.first
     }
 
     #[inline(never)]

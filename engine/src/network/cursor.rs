@@ -2,12 +2,13 @@
 
 use std::cmp::Ordering;
 
-use super::agenda::{LEAST_BACKLOG, Order};
+use super::agenda::Order;
 use crate::Session;
 use crate::board::{Word, Words, few};
 use crate::compile::form::Source;
+use crate::compile::plan::{Node, Step};
 use crate::compile::{Code, Rule};
-use crate::error::{Fallible, Fault};
+use crate::error::Fallible;
 use crate::run::{Flow, Search, Sink, Window};
 
 const LARGEST_BATCH: usize = 1 << 10;
@@ -64,38 +65,96 @@ impl Session {
     /// If `may_hold`, and the rule proves to have just one match, that may be left in the frame. Returns whether it is.
     #[inline(always)]
     pub(super) fn grow_seeds(&mut self, code: &Code, rule: &Rule, index: u32, may_hold: bool) -> Fallible<bool> {
-        let (state, until) = (&mut self.network.rules[index as usize], self.board.clock);
-        let (before, count) = (std::mem::replace(&mut state.horizon, until), state.seeds.len());
-        let mut search = rule_search(rule, index, state.order, Window { seed: 0, before, until }, rule.seed_batch);
-        let mut flow = Flow::Go;
-        for at in 0..count {
-            let state = &self.network.rules[index as usize];
-            search.may_hold = may_hold && at + 1 == count && state.queue.len() == 0 && state.cursors.is_empty();
-            flow = match self.advance(code, rule, Some(state.seeds[at]), &mut search, rule.seed_batch) {
-                Ok(flow) => flow,
-                Err(fault) => return Err(self.shelve_seeds(rule, index, at + 1, search.window, fault)),
+        let mut at = 0;
+        loop {
+            let state = &mut self.network.rules[index as usize];
+            let (seed, newest_first, before) = (state.seeds[at], state.order.newest_first, state.horizon);
+            at += 1;
+            let is_last = at == state.seeds.len();
+            let may_hold = may_hold && is_last && state.queue.len() == 0 && state.cursors.is_empty();
+            let flow = match self.sprout(code, rule, &seed, (before, self.board.clock), newest_first) {
+                None => Flow::Go,
+                Some((node, [])) if may_hold && node.choices.is_empty() && self.network.cells.faults == 0 => Flow::Held,
+                Some((node, steps)) => self.grow(code, (rule, index), at - 1, (node, steps), may_hold)?,
             };
+            if is_last {
+                let state = &mut self.network.rules[index as usize];
+                state.seeds.clear();
+                state.horizon = self.board.clock;
+                return Ok(flow == Flow::Held);
+            }
         }
-        let state = &mut self.network.rules[index as usize];
-        state.seeds.clear();
-        state.tidy_seeds_at = LEAST_BACKLOG;
-        Ok(flow == Flow::Held)
+    }
+
+    /// Binds a seed's element, and takes the first steps from there. None if it is void, or has failed already.
+    #[inline(always)]
+    fn sprout<'c>(
+        &mut self,
+        code: &Code,
+        rule: &'c Rule,
+        seed: &Seed,
+        (before, until): (u64, u64),
+        newest_first: bool,
+    ) -> Option<(&'c Node, &'c [Step])> {
+        let (generator, node) = rule.seeded(&code.symbols, seed.pattern);
+        if let Source::Cell(_) = generator.source {
+            if !self.is_live(rule, seed) {
+                return None;
+            }
+            // The row of a cell that has run into an error is looked into before anything is tested.
+            if self.network.cells.faults > 0 {
+                return Some((node, &node.steps));
+            }
+        }
+        if !self.bind_as_at(generator, seed.element, newest_first, seed.stamp) {
+            return None;
+        }
+        self.follow((node, &node.steps), Window { seed: generator.item, before, until }, newest_first)
+    }
+
+    /// Searches on from the seed at a place, which has sprouted.
+    #[inline(never)]
+    fn grow<'c>(
+        &mut self,
+        code: &'c Code,
+        (rule, index): (&'c Rule, u32),
+        at: usize,
+        start: (&'c Node, &'c [Step]),
+        may_hold: bool,
+    ) -> Fallible<Flow> {
+        let state = &self.network.rules[index as usize];
+        let seed = state.seeds[at];
+        let item = rule.stamped[seed.pattern as usize].item;
+        let window = Window { seed: item, before: state.horizon, until: self.board.clock };
+        let mut search = rule_search(rule, index, state.order, window, rule.seed_batch);
+        search.may_hold = may_hold;
+        self.advance(code, rule, Some(&seed), &mut search, start, rule.seed_batch)
+            .inspect_err(|_| self.shelve_seeds(rule, index, at + 1, window))
     }
 
     #[cold]
-    fn shelve_seeds(&mut self, rule: &Rule, index: u32, from: usize, window: Window, fault: Fault) -> Fault {
-        for seed in std::mem::take(&mut self.network.rules[index as usize].seeds).into_iter().skip(from) {
+    fn shelve_seeds(&mut self, rule: &Rule, index: u32, from: usize, window: Window) {
+        let state = &mut self.network.rules[index as usize];
+        state.horizon = window.until;
+        for seed in std::mem::take(&mut state.seeds).into_iter().skip(from) {
+            let window = Window { seed: rule.stamped[seed.pattern as usize].item, ..window };
             self.put_aside(index, Some(seed), window, &[], rule.seed_batch);
         }
-        fault
     }
 
     #[inline(never)]
     pub(super) fn resume(&mut self, code: &Code, rule: &Rule, index: u32, cursor: &Cursor) -> Fallible<()> {
-        let mut search =
-            rule_search(rule, index, self.network.rules[index as usize].order, cursor.window, cursor.batch);
+        let order = self.network.rules[index as usize].order;
+        let start = match &cursor.seed {
+            None => Some(rule.query.root(&code.symbols)).map(|root| (root, &root.steps[..])),
+            Some(seed) => {
+                self.sprout(code, rule, seed, (cursor.window.before, cursor.window.until), order.newest_first)
+            }
+        };
+        let Some(start) = start else { return Ok(()) };
+        let mut search = rule_search(rule, index, order, cursor.window, cursor.batch);
         search.after = &cursor.after;
-        self.advance(code, rule, cursor.seed, &mut search, cursor.batch).map(drop)
+        self.advance(code, rule, cursor.seed.as_ref(), &mut search, start, cursor.batch).map(drop)
     }
 
     #[inline(never)]
@@ -109,35 +168,25 @@ impl Session {
         &mut self,
         code: &'c Code,
         rule: &'c Rule,
-        seed: Option<Seed>,
+        seed: Option<&Seed>,
         search: &mut Search<'c>,
+        (node, steps): (&'c Node, &'c [Step]),
         batch: usize,
     ) -> Fallible<Flow> {
-        (search.found, search.shuffled, search.last_queued) = (0, false, None);
-        let node = match seed {
-            None => rule.query.root(&code.symbols),
-            Some(seed) => {
-                let generator = &rule.stamped[seed.pattern as usize];
-                let is_live = match generator.source {
-                    Source::Cell(_) if !self.is_live(rule, &seed) => false,
-                    Source::Cell(_)
-                        if self.network.cells.faults > 0 && !self.is_sound(code, rule, seed, search, batch)? =>
-                    {
-                        false
-                    }
-                    _ => self.bind_as_at(generator, seed.element, search.newest_first, seed.stamp),
-                };
-                if !is_live {
-                    return Ok(Flow::Go);
-                }
-                search.window.seed = generator.item;
-                rule.query.seeded(&code.symbols, generator.item)
-            }
-        };
-        match self.search(code, search, node) {
+        if self.network.cells.faults > 0
+            && let Some(seed) = seed
+            && !self.is_sound(code, rule, *seed, search, batch)?
+        {
+            return Ok(Flow::Go);
+        }
+        self.searching += 1;
+        let outcome = self.descend_by(code, search, node, steps);
+        self.searching -= 1;
+        match outcome {
             Ok(flow @ (Flow::Go | Flow::Held)) if self.network.unsorted.is_empty() => Ok(flow),
             outcome => {
-                self.end_batch(rule, seed, search, batch, outcome.map(|flow| flow != Flow::Go)).map(|()| Flow::Go)
+                let is_cut_short = outcome.map(|flow| flow != Flow::Go);
+                self.end_batch(rule, seed.copied(), search, batch, is_cut_short).map(|()| Flow::Go)
             }
         }
     }
@@ -195,9 +244,12 @@ impl Session {
     #[cold]
     fn is_sound(&mut self, code: &Code, rule: &Rule, seed: Seed, search: &Search, batch: usize) -> Fallible<bool> {
         let generator = &rule.stamped[seed.pattern as usize];
+        let Source::Cell(_) = generator.source else { return Ok(true) };
         let id = self.network.cells.cell_of(seed.element.bits() as usize, generator.order.is_some());
         let cell = &self.network.cells.cells[id as usize];
-        let (Some(fault), index, item) = (cell.fault().cloned(), cell.rule, generator.item) else { return Ok(true) };
+        let (Some(fault), index, item) = (cell.fault().cloned(), cell.rule, generator.item) else {
+            return Ok(self.bind_as_at(generator, seed.element, search.newest_first, seed.stamp));
+        };
         let fault = match if self.is_forgiving { Ok(false) } else { self.is_demanded(code, id) } {
             Ok(false) => return Ok(false),
             Ok(true) => self.blame(fault, rule, item),

@@ -37,8 +37,8 @@ pub struct Network {
     pub rules: Vec<RuleState>,
     /// For each ruleset, which of its rules may have a match.
     pub awake: Bits,
-    /// The objects whose changes have not reached the indexes and the rules yet.
-    touched: Vec<Touch>,
+    /// The changes that have not reached the indexes and the rules yet.
+    touch: Touch,
     /// Some rule has been searched, so changes may have to leave seeds.
     is_open: bool,
     /// Records of the search in progress that came out of order, or have no key yet.
@@ -53,7 +53,7 @@ impl Network {
         Self {
             rules: code.rules.iter().map(RuleState::new).collect(),
             awake: Bits::full(code.rulesets.last().map_or(0, |last| last.first_bit + last.rules.len() + 1)),
-            touched: Vec::new(),
+            touch: Touch::default(),
             is_open: false,
             unsorted: Vec::new(),
             watchers: Watchers::new(code.symbols.restless),

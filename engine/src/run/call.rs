@@ -168,8 +168,8 @@ impl Session {
         let is_exact = matches!(&*lookup.key, [only] if part(only).is_plain());
         let fits = |member| {
             let mut columns = shape.keys.iter().zip(&lookup.key);
-            columns
-                .all(|(&column, value)| self.board.heap.equal(board.column(shape.domain, member, column), part(value)))
+            let member = board.member(shape.domain, member);
+            columns.all(|(column, value)| self.board.heap.equal(board.column(member, column), part(value)))
         };
         if !is_exact && !kept.members(group).next_back().is_none_or(fits) {
             return None;

@@ -1,40 +1,58 @@
 //! Changes to the blackboard. Each is stamped, told to the network and the listeners, and settled before the next.
 
+use super::exec::Ending;
 use crate::board::{Column, Domain, FactId, GONE, Slot, Word};
 use crate::compile::Code;
-use crate::error::{Fallible, Fault, undefined};
+use crate::error::{Fallible, Fault};
 use crate::{Event, Session};
 
 impl Session {
     /// Writes a slot, or with an unknown value clears it. Returns false if a constraint or a demon failed.
     pub(crate) fn write(&mut self, code: &Code, owner: Word, column: Column, value: Word) -> Fallible<bool> {
-        Ok(self.write_plainly(code, owner, column, |_| value.is_known().then_some(value))?
-            || self.write_with_care(code, owner, column, value)?)
+        match self.plain_place(code, owner, &column).filter(|_| value.is_known()) {
+            Some((place, old)) => {
+                let changes = !self.board.heap.equal(old, value);
+                self.write_plainly(code, (owner, &column), place, changes.then_some(value)).map(|_| true)
+            }
+            None => self.write_with_care(code, owner, column, value),
+        }
     }
 
-    /// Replaces a slot's value if that takes no more than a store, and says whether it did.
+    /// The place and the value of a slot, if writing it takes no more than a store.
+    #[inline(always)]
+    pub(super) fn plain_place(&self, code: &Code, owner: Word, column: &Column) -> Option<(usize, Word)> {
+        if column.bit() & code.elaborate != 0 || self.is_heard() || self.journal.is_on() {
+            return None;
+        }
+        self.board.objects.writable(owner, column, self.global_object)
+    }
+
+    /// Gives such a place another value; or without one, makes the value that it has the owner's own.
     #[inline(always)]
     pub(super) fn write_plainly(
         &mut self,
         code: &Code,
-        owner: Word,
-        column: Column,
-        new: impl FnOnce(Word) -> Option<Word>,
-    ) -> Fallible<bool> {
-        let bit = column.bit();
-        if bit & code.elaborate != 0 || self.is_heard() || self.journal.is_on() {
-            return Ok(false);
-        }
-        let board = &mut self.board;
-        let stamping = (&board.heap, &mut board.clock);
-        let Some(changes) = board.objects.rewrite((owner, column), self.global_object, stamping, new) else {
-            return Ok(false);
+        (owner, column): (Word, &Column),
+        place: usize,
+        value: Option<Word>,
+    ) -> Fallible<Ending> {
+        let (object, Some(value)) = (owner.object_index(), value) else {
+            self.board.objects.appropriate(place);
+            return Ok(Ending::Success);
         };
-        if changes {
-            self.slot_changed(code, owner.object_index(), column);
-            self.settle_slots(code, bit)?;
+        let now = self.board.tick();
+        self.board.objects.change(object, place, value, now);
+        if self.notes_quietly(code, object, column.bit()) {
+            Ok(Ending::Success)
+        } else {
+            self.publish(code, object, column)
         }
-        Ok(true)
+    }
+
+    #[inline(never)]
+    fn publish(&mut self, code: &Code, object: u32, column: &Column) -> Fallible<Ending> {
+        self.slot_changed(code, object, column);
+        self.settle_slots(code, column.bit()).map(|()| Ending::Success)
     }
 
     #[inline(never)]
@@ -103,7 +121,7 @@ impl Session {
         self.journal.note_object(index);
         let board = &mut self.board;
         if board.objects.put_slot(index, column, Slot { value: stored, is_own: own }, &board.heap, &mut board.clock) {
-            self.slot_changed(code, index, column);
+            self.slot_changed(code, index, &column);
         }
     }
 
@@ -164,103 +182,6 @@ impl Session {
         index.members(index.find(0)).collect()
     }
 
-    #[inline]
-    pub(crate) fn frame_named(&self, code: &Code, name: Word) -> Fallible<u32> {
-        let frame = name.as_object().and_then(|index| self.board.objects.get(index).as_frame());
-        let frames = code.program().frames.keys().map(|name| &**name).filter(|name| *name != stagecue_dsl::ir::GLOBAL);
-        frame
-            .filter(|&frame| frame != code.symbols.schema.global)
-            .ok_or_else(|| undefined("frame", &self.board.heap.excerpt(name), frames))
-    }
-
-    /// Makes an instance, as one change. Its launches are for the caller to run.
-    #[inline]
-    pub(crate) fn create_instance(
-        &mut self,
-        code: &Code,
-        frame: u32,
-        name: Option<Word>,
-        columns: &[Column],
-        values: &[Word],
-    ) -> Fallible<Word> {
-        let frame_name = code.symbols.schema.frames[frame as usize].name;
-        let index = match name {
-            Some(name) => self.claim_name(name, frame)?,
-            None => {
-                self.board.serials[frame as usize] += 1;
-                self.board.heap.serial(frame_name, self.board.serials[frame as usize])
-            }
-        };
-        let now = self.board.tick();
-        self.board.create(index, frame, now);
-        let own = || columns.iter().zip(values).filter(|(_, value)| value.is_known());
-        own().for_each(|(&column, &value)| self.board.objects.initialise(index, column, value, now));
-        self.report(|this| {
-            let heap = &this.board.heap;
-            let slots = own().map(|(column, &value)| (heap.spelling(column.slot), heap.export(value))).collect();
-            Event::Create { instance: heap.export(Word::object(index)), frame: heap.spelling(frame_name), slots }
-        });
-        self.object_changed(code, index, name.is_some());
-        self.settle_slots(code, !0)?;
-        Ok(Word::object(index))
-    }
-
-    fn claim_name(&mut self, name: Word, frame: u32) -> Fallible<u32> {
-        let heap = &self.board.heap;
-        let index = name.as_object().filter(|_| heap.text(name).is_some());
-        let index = index
-            .ok_or_else(|| Fault::new(format!("an instance is called by a name, not by {}", heap.describe(name))))?;
-        let object = self.board.objects.get(index);
-        let why = match (object.born, object.layout()) {
-            (_, None) => return Ok(index),
-            // A running directive may still read it by the offsets of its old frame.
-            (GONE, Some(old))
-                if (old == frame || !self.stack[..self.top].contains(&name)) && self.board.vacated.remove(&index) =>
-            {
-                self.board.objects.release(index);
-                return Ok(index);
-            }
-            (GONE, _) => "a destroyed instance had that name, and a name is never used again",
-            (0, _) => "a frame has that name",
-            _ => "another instance has that name",
-        };
-        Err(Fault::new(format!("cannot call a new instance `{}`: {why}", heap.excerpt(name))))
-    }
-
-    /// Returns false if a launch failed.
-    #[inline]
-    pub(crate) fn launch(&mut self, code: &Code, frame: u32, instance: Word) -> Fallible<bool> {
-        for &launch in &code.launches[frame as usize] {
-            if self.board.objects.is_a(instance.object_index(), frame) && !self.react(code, launch, &[instance])? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    /// Destroying an instance again changes nothing.
-    pub(crate) fn destroy_instance(&mut self, code: &Code, instance: Word) -> Fallible<()> {
-        match instance.as_object().map(|index| (index, self.board.objects.get(index).born)) {
-            Some((_, GONE)) => Ok(()),
-            Some((index, 1..)) => {
-                self.report(|this| Event::Destroy { instance: this.board.heap.export(instance) });
-                self.remove_instance(code, index);
-                self.settle_slots(code, !0)
-            }
-            // The host's handle to an instance that is long gone.
-            Some((index, _)) if self.board.heap.text_of(index).is_none() => Ok(()),
-            _ => {
-                Err(Fault::new(format!("cannot destroy {}, which is no instance", self.board.heap.describe(instance))))
-            }
-        }
-    }
-
-    pub(crate) fn remove_instance(&mut self, code: &Code, index: u32) {
-        self.board.tick();
-        self.object_changed(code, index, true);
-        self.board.destroy(index);
-    }
-
     #[inline(always)]
     pub(crate) fn remember_tuple(&mut self, code: &Code, table: u32, tuple: &[Word]) -> Fallible<()> {
         let key = self.board.tuple_key(table, tuple);
@@ -298,7 +219,7 @@ impl Session {
     }
 
     #[inline(always)]
-    fn settle_slots(&mut self, code: &Code, changed: u64) -> Fallible<()> {
+    pub(super) fn settle_slots(&mut self, code: &Code, changed: u64) -> Fallible<()> {
         if self.network.watchers.slots & changed == 0 { Ok(()) } else { self.settle(code) }
     }
 

@@ -10,9 +10,14 @@ impl Session {
     /// Call only where every word in use is on the stack or in the session: between firings, or turns of a loop.
     #[inline]
     pub(crate) fn collect_if_due(&mut self, code: &Code) {
-        if self.board.heap.debt > self.collect_at + LEAST_DEBT {
+        if self.is_collection_due() {
             self.collect(code);
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_collection_due(&self) -> bool {
+        self.board.heap.debt > self.collect_at + LEAST_DEBT
     }
 
     #[cold]

@@ -13,6 +13,7 @@ impl Session {
     /// Loops over a list, a call's answers, or a cell's rows.
     #[inline(never)]
     pub(super) fn computed<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node) -> Fallible<Flow> {
+        self.check_interrupt()?;
         super::stack::with_room(|| self.computed_loop(code, search, node))
     }
 
@@ -59,7 +60,7 @@ impl Session {
                 flow = Flow::Enough;
                 break;
             }
-            self.toil()?;
+            self.work += 1;
             self.set_regs(first, &words[place * width..][..width]);
             generator.order.inspect(|&(_, reg)| self.set_reg(reg, Word::small(place as i64)));
             flow = self.descend(code, search, next)?;
@@ -109,7 +110,7 @@ impl Session {
         }
         for place in places {
             let row = Word::small(self.network.cells.cells[cell].rows()[place].into());
-            self.toil()?;
+            self.work += 1;
             if self.admit(search, generator, row) && self.descend(code, search, next)? != Flow::Go {
                 return Ok(Flow::Witness);
             }

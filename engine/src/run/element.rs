@@ -2,7 +2,7 @@
 
 use super::Search;
 use crate::Session;
-use crate::board::{Domain, FactId, GONE, Word, copy_few};
+use crate::board::{Domain, FactId, GONE, Word, unrolled};
 use crate::compile::form::{Generator, Source};
 
 impl Session {
@@ -21,8 +21,14 @@ impl Session {
     #[inline(always)]
     pub(crate) fn admit(&mut self, search: &Search, generator: &Generator, element: Word) -> bool {
         self.bind_as_at(generator, element, search.newest_first, search.window.latest(generator.item))
-            && (search.floors == 0 && !self.network.beliefs.is_weighing
-                || self.clears_floors_and_is_visible(search, generator, element))
+            && self.is_eligible(search, generator, element)
+    }
+
+    /// Whether a bound element has not been dealt with by another loop, and is no hidden conclusion.
+    #[inline(always)]
+    pub(super) fn is_eligible(&mut self, search: &Search, generator: &Generator, element: Word) -> bool {
+        search.floors == 0 && !self.network.beliefs.is_weighing
+            || self.clears_floors_and_is_visible(search, generator, element)
     }
 
     #[inline(never)]
@@ -47,27 +53,38 @@ impl Session {
     /// The same, unless the element has become news to the generator since a time.
     #[inline(always)]
     pub(crate) fn bind_as_at(&mut self, generator: &Generator, element: Word, newest_first: bool, time: u64) -> bool {
-        let (board, frame) = (&self.board, &mut self.stack[self.base + generator.element as usize..]);
-        let [own, rest @ ..] = frame else { return false };
-        *own = element;
+        let (board, own) = (&self.board, self.base + generator.element as usize);
         match &generator.source {
-            Source::Stored(Domain::Facts(table), _) => {
-                let (born, tuple) = board.facts[*table as usize].row(element.bits() as u32);
-                rest[tuple.len()] = place_of(born, newest_first);
-                copy_few(rest, tuple);
-                born <= time
-            }
             Source::Stored(Domain::Instances(_), watched) => {
                 let Some(born) = board.objects.age_if_as_at(element.object_index(), watched, time) else {
                     return false;
                 };
-                if generator.order.is_some() {
-                    rest[0] = place_of(born, newest_first);
-                }
+                self.stack[own..own + 2].copy_from_slice(&[element, place_of(born, newest_first)]);
                 true
             }
-            Source::Stored(Domain::Owners, watched) => board.objects.is_unwritten(element, watched, time),
-            _ => self.network.cells.load(element.bits() as usize, generator.order.is_some(), rest) <= time,
+            Source::Stored(Domain::Facts(table), _) => {
+                let (facts, stack) = (&board.facts[*table as usize], &mut self.stack);
+                unrolled(
+                    generator.width as usize,
+                    #[inline(always)]
+                    |arity| {
+                        let (born, tuple) = facts.row_of(element.bits() as u32, arity);
+                        let registers = &mut stack[own..own + arity + 2];
+                        (registers[0], registers[arity + 1]) = (element, place_of(born, newest_first));
+                        registers[1..arity + 1].copy_from_slice(tuple);
+                        born <= time
+                    },
+                )
+            }
+            Source::Stored(Domain::Owners, watched) => {
+                self.stack[own] = element;
+                board.objects.is_unwritten(element, watched, time)
+            }
+            _ => {
+                self.stack[own] = element;
+                let registers = &mut self.stack[own + 1..];
+                self.network.cells.load(element.bits() as usize, generator.order.is_some(), registers) <= time
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use stagecue_dsl::ir::{Comparison, Operator};
 
 use crate::Session;
-use crate::board::{Column, Word, Words, modulo};
+use crate::board::{Column, Test, Word, Words, apply_to_ints};
 use crate::compile::Code;
 use crate::compile::form::{Expr, Pattern, Reg};
 use crate::error::{Cause, Fallible, Fault};
@@ -24,14 +24,28 @@ impl Session {
         (first..).zip(values).for_each(|(reg, &value)| self.set_reg(reg, value));
     }
 
+    /// A value that takes no call to read.
+    #[inline(always)]
+    pub(super) fn at_hand(&self, expr: &Expr) -> Option<Word> {
+        let reg = |reg: Reg| self.stack.get(self.base + reg as usize).copied();
+        // With three kinds, two comparisons choose; more would take a table, which is slower.
+        match expr {
+            Expr::Reg(own) => reg(*own),
+            Expr::Field(owner, column) => self.board.objects.read_by_offset(reg(*owner)?, column),
+            Expr::Const(value) => Some(*value),
+            _ => None,
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn eval(&mut self, code: &Code, expr: &Expr) -> Fallible<Word> {
-        match *expr {
-            Expr::Reg(reg) => Ok(self.reg(reg)),
-            Expr::Field(reg, column) => Ok(self.board.objects.read(self.reg(reg), column)),
-            Expr::Const(value) => Ok(value),
-            _ => self.compute(code, expr),
-        }
+        self.at_hand(expr).map_or_else(|| self.compute(code, expr), Ok)
+    }
+
+    /// The same for a place where that is seldom done.
+    #[inline(never)]
+    pub(super) fn eval_apart(&mut self, code: &Code, expr: &Expr) -> Fallible<Word> {
+        self.eval(code, expr)
     }
 
     #[inline]
@@ -74,47 +88,69 @@ impl Session {
         }
     }
 
-    /// Only chooses, so that each kind pays for no registers but its own.
+    /// Each call here is its last act, so each kind pays for no registers but its own.
     #[inline(never)]
     fn compute(&mut self, code: &Code, expr: &Expr) -> Fallible<Word> {
-        match expr {
-            Expr::Global(offset, _) if !self.tracking => Ok(self.board.objects.global(*offset)),
-            Expr::Named(reg, column) => self.named_slot(code, self.reg(*reg), *column),
-            Expr::Binary(operator, operands) => self.binary(code, *operator, operands, expr),
-            Expr::Chain(first, rest) => self.chain(code, first, rest, expr),
-            _ => self.compute_rarer(code, expr),
+        let stored = match expr {
+            Expr::Arithmetic(first, rest) => return self.calculate(code, first, rest, expr),
+            Expr::Named(..) | Expr::Global(..) if self.tracking => None,
+            Expr::Global(offset, _) => {
+                return self.board.objects.global(*offset).map_or_else(|| self.compute_rarer(code, expr), Ok);
+            }
+            Expr::Named(reg, column) | Expr::Field(reg, column) => {
+                let owner = self.stack.get(self.base + *reg as usize);
+                owner.and_then(|&owner| self.board.objects.read_by_layout(owner, column.slot))
+            }
+            _ => None,
+        };
+        match stored.filter(|stored| stored.as_formula().is_none()) {
+            Some(value) => Ok(value),
+            None => self.compute_rarer(code, expr),
         }
     }
 
     #[inline(never)]
-    fn named_slot(&mut self, code: &Code, owner: Word, column: Column) -> Fallible<Word> {
-        self.slot_value(code, owner, column)
-    }
-
-    #[inline(never)]
-    fn binary(&mut self, code: &Code, operator: Operator, [left, right]: &[Expr; 2], whole: &Expr) -> Fallible<Word> {
-        let (left, right) = (self.eval(code, left)?, self.eval(code, right)?);
-        self.arithmetic(left, operator, right, whole)
-    }
-
-    #[inline(never)]
-    fn chain(&mut self, code: &Code, first: &Expr, rest: &[(Operator, Expr)], whole: &Expr) -> Fallible<Word> {
-        let mut left = self.eval(code, first)?;
-        for (operator, operand) in rest {
-            let right = self.eval(code, operand)?;
-            left = self.arithmetic(left, *operator, right, whole)?;
+    fn calculate(&mut self, code: &Code, first: &Expr, rest: &[(Operator, Expr)], whole: &Expr) -> Fallible<Word> {
+        let (mut left, mut rest) = (self.eval(code, first)?, rest.iter());
+        if left.is_small() {
+            // Integers that outgrow a word on the way are boxed only if they are still that large at the end.
+            let mut int = left.bits();
+            left = loop {
+                let Some((operator, operand)) = rest.next() else { return Ok(self.board.heap.int(int)) };
+                let right = self.eval(code, operand)?;
+                match apply_to_ints(int, *operator, right.bits()).filter(|_| right.is_small()) {
+                    Some(result) => int = result,
+                    None => {
+                        std::hint::cold_path();
+                        let left = self.board.heap.int(int);
+                        break self.arithmetic(left, *operator, right, whole)?;
+                    }
+                }
+            };
         }
-        Ok(left)
+        self.calculate_on(code, left, rest.as_slice(), whole)
+    }
+
+    #[inline(never)]
+    fn calculate_on(&mut self, code: &Code, left: Word, rest: &[(Operator, Expr)], whole: &Expr) -> Fallible<Word> {
+        rest.iter().try_fold(left, |left, (operator, operand)| {
+            self.eval(code, operand).and_then(|right| self.arithmetic(left, *operator, right, whole))
+        })
     }
 
     #[inline(never)]
     fn compute_rarer(&mut self, code: &Code, expr: &Expr) -> Fallible<Word> {
         match expr {
+            Expr::Const(value) => Ok(*value),
+            Expr::Reg(reg) => Ok(self.reg(*reg)),
+            Expr::Field(reg, column) => Ok(self.board.objects.read(self.reg(*reg), *column)),
+            Expr::Named(reg, column) => self.slot_value(code, self.reg(*reg), *column),
+            Expr::Arithmetic(first, rest) => self.calculate(code, first, rest, expr),
             Expr::Slot(parts) => {
                 let (owner, slot) = (self.eval(code, &parts[0])?, self.eval(code, &parts[1])?);
-                slot.as_object().map_or(Ok(Word::UNKNOWN), |slot| self.named_slot(code, owner, Column::anywhere(slot)))
+                slot.as_object().map_or(Ok(Word::UNKNOWN), |slot| self.slot_value(code, owner, Column::anywhere(slot)))
             }
-            Expr::Global(_, slot) => self.named_slot(code, Word::object(self.global_object), Column::anywhere(*slot)),
+            Expr::Global(_, slot) => self.slot_value(code, Word::object(self.global_object), Column::anywhere(*slot)),
             Expr::Large(int) => Ok(self.board.heap.int(*int)),
             Expr::Question(question, global) => match self.eval(code, global)? {
                 Word::UNKNOWN => Err(Cause::Unanswered(*question).into()),
@@ -157,19 +193,16 @@ impl Session {
                 self.value(code, code.routine(call), &inputs)?.map_or_else(|| self.eval(code, otherwise), Ok)
             }
             Expr::Invalid(message) => Err(Fault::new(&**message)),
-            Expr::Const(_) | Expr::Reg(_) | Expr::Named(..) | Expr::Field(..) | Expr::Binary(..) | Expr::Chain(..) => {
-                self.eval(code, expr)
-            }
         }
     }
 
     /// What a read of a slot gives.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn slot_value(&mut self, code: &Code, owner: Word, column: Column) -> Fallible<Word> {
         if let Some(object) = owner.as_object().filter(|_| self.tracking) {
             self.read_slot(object, column.slot);
         }
-        let stored = self.board.objects.read_named(owner, column.slot);
+        let stored = self.board.objects.read_by_name(owner, column.slot);
         stored.as_formula().map_or(Ok(stored), |formula| self.call_formula(code, formula, owner))
     }
 
@@ -211,26 +244,8 @@ impl Session {
         }
     }
 
-    #[inline(always)]
-    pub(crate) fn arithmetic(&mut self, left: Word, operator: Operator, right: Word, expr: &Expr) -> Fallible<Word> {
-        if Word::are_small(left, right) {
-            let (a, b) = (left.bits(), right.bits());
-            let result = match operator {
-                Operator::Add => Some(a + b),
-                Operator::Subtract => Some(a - b),
-                Operator::Multiply => a.checked_mul(b),
-                Operator::Modulo if b != 0 => Some(modulo(a, b)),
-                _ => None,
-            };
-            if let Some(result) = result.and_then(Word::try_small) {
-                return Ok(result);
-            }
-        }
-        self.general_arithmetic(left, operator, right, expr)
-    }
-
     #[inline(never)]
-    fn general_arithmetic(&mut self, left: Word, operator: Operator, right: Word, expr: &Expr) -> Fallible<Word> {
+    pub(crate) fn arithmetic(&mut self, left: Word, operator: Operator, right: Word, expr: &Expr) -> Fallible<Word> {
         let heap = &mut self.board.heap;
         if let (Some(a), Some(b)) = (heap.number(left), heap.number(right)) {
             return Ok(heap.word(a.apply(operator, b)?));
@@ -242,28 +257,16 @@ impl Session {
         Err(Fault::new(format!("arithmetic needs numbers, but was given {}", heap.describe(culprit))))
     }
 
-    #[inline(always)]
     pub(crate) fn compare(&self, left: Word, comparison: Comparison, right: Word) -> Fallible<bool> {
-        let order = if Word::are_small(left, right) {
-            left.cmp(&right)
-        } else if matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
+        if matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
             let is_wanted = self.board.heap.equal(left, right) == (comparison == Comparison::Equal);
             return Ok(is_wanted && left.is_known() && right.is_known());
-        } else if [left, right].iter().any(|&side| side == Word::UNKNOWN || side == Word::NOTHING) {
+        }
+        if [left, right].iter().any(|&side| side == Word::UNKNOWN || side == Word::NOTHING) {
             return Ok(false);
-        } else {
-            self.board.heap.order(left, right)?
-        };
-        // A bit each for less, equal and greater, which spares a branch that could go any of six ways.
-        let admitted: u8 = match comparison {
-            Comparison::Less => 0b001,
-            Comparison::Equal => 0b010,
-            Comparison::AtMost => 0b011,
-            Comparison::Greater => 0b100,
-            Comparison::NotEqual => 0b101,
-            Comparison::AtLeast => 0b110,
-        };
-        Ok(admitted >> (order as i8 + 1) & 1 == 1)
+        }
+        let order = Word::small(self.board.heap.order(left, right)? as i64);
+        Ok(Test::of(comparison).of_words(order, Word::ZERO) == Some(true))
     }
 
     /// The items of a value that is used as a list: none if it is unknown, and itself if it is no list.

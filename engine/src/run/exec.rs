@@ -1,12 +1,12 @@
 //! Directives.
 
-use stagecue_dsl::ir::{Comparison, Operator, Update};
+use stagecue_dsl::ir::Operator;
 
 use super::tuples::TupleSet;
 use crate::Session;
-use crate::board::{Column, FactId, Word, Words};
+use crate::board::{FactId, Word, Words};
 use crate::compile::Code;
-use crate::compile::form::{Block, Branch, Creation, Expr, Script, SlotName, Statement, StatementKind};
+use crate::compile::form::{Block, Branch, Expr, Script, Statement, StatementKind};
 use crate::error::{Cause, Fallible, Fault};
 
 /// The state of one call of a relation or an action.
@@ -19,8 +19,23 @@ pub struct Activation {
     pub all: Option<Box<TupleSet>>,
 }
 
+/// As wide as a fault, so that a result is returned in registers.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(usize)]
+pub(super) enum Ending {
+    Failure,
+    Success,
+}
+
+impl From<bool> for Ending {
+    #[inline(always)]
+    fn from(succeeded: bool) -> Self {
+        if succeeded { Self::Success } else { Self::Failure }
+    }
+}
+
 /// What is left to run once a branch of an `or` has ended.
-struct Rest<'a>(&'a [Statement], Option<&'a Rest<'a>>);
+pub(super) struct Rest<'a>(&'a [Statement], Option<&'a Rest<'a>>);
 
 impl Session {
     /// Runs directives that may not fail.
@@ -34,46 +49,82 @@ impl Session {
     /// Returns whether the directives succeeded.
     #[inline(always)]
     pub(crate) fn run_block(&mut self, code: &Code, block: &[Statement], call: &mut Activation) -> Fallible<bool> {
-        self.run_on(code, block, None, call)
+        Ok(self.run_on(code, block, None, call)? == Ending::Success)
     }
 
+    #[inline(never)]
     fn run_on(
+        &mut self,
+        code: &Code,
+        block: &[Statement],
+        rest: Option<&Rest>,
+        call: &mut Activation,
+    ) -> Fallible<Ending> {
+        self.run_in_place(code, block, rest, call)
+    }
+
+    #[inline(always)]
+    pub(super) fn run_in_place(
         &mut self,
         code: &Code,
         mut block: &[Statement],
         rest: Option<&Rest>,
         call: &mut Activation,
-    ) -> Fallible<bool> {
+    ) -> Fallible<Ending> {
         while let [statement, later @ ..] = block {
             let outcome = match &statement.kind {
-                StatementKind::Update { owner, slot: SlotName::Fixed(column), update, value } => {
-                    match self.update_slot(code, owner, *column, *update, value) {
-                        Ok(true) => {
-                            block = later;
-                            continue;
-                        }
-                        outcome => outcome,
-                    }
+                StatementKind::Update(update) => self.update_slot(code, update),
+                StatementKind::Remember { table, arguments, concluded } => {
+                    self.state_fact(code, *table, arguments, *concluded).map(|()| Ending::Success)
                 }
-                StatementKind::Each(_) | StatementKind::Or(_) => {
-                    match self.backtrack(code, statement, &Rest(later, rest), call) {
-                        Err(fault) => Err(fault),
-                        outcome => return outcome,
-                    }
-                }
+                StatementKind::Each(_) | StatementKind::Or(_) => return self.branch_out(code, block, rest, call),
                 kind => self.run_statement(code, kind, call),
             };
             match outcome {
-                Ok(true) => block = later,
-                Ok(false) if statement.kind.fails_inside() => return Ok(false),
-                Ok(false) => {
-                    self.failure.at(statement.span);
-                    return Ok(false);
-                }
-                Err(fault) => self.recover(code, fault).map_err(|fault| fault.at(statement.span))?,
+                Ok(Ending::Success) => block = later,
+                outcome => return self.stumble(code, block, outcome.err(), rest, call),
             }
         }
-        rest.map_or(Ok(true), |rest| self.run_on(code, rest.0, rest.1, call))
+        rest.map_or(Ok(Ending::Success), |rest| self.run_rest(code, rest, call))
+    }
+
+    /// The first of these statements has several ways on.
+    #[inline(never)]
+    fn branch_out(
+        &mut self,
+        code: &Code,
+        block: &[Statement],
+        rest: Option<&Rest>,
+        call: &mut Activation,
+    ) -> Fallible<Ending> {
+        let outcome = self.backtrack(code, &block[0], &Rest(&block[1..], rest), call);
+        outcome.map(Ending::from).or_else(|fault| self.stumble(code, block, Some(fault), rest, call))
+    }
+
+    #[inline(never)]
+    fn run_rest(&mut self, code: &Code, rest: &Rest, call: &mut Activation) -> Fallible<Ending> {
+        self.run_on(code, rest.0, rest.1, call)
+    }
+
+    /// The first of these statements has failed, or has raised a fault.
+    #[inline(never)]
+    fn stumble(
+        &mut self,
+        code: &Code,
+        block: &[Statement],
+        fault: Option<Fault>,
+        rest: Option<&Rest>,
+        call: &mut Activation,
+    ) -> Fallible<Ending> {
+        let Statement { kind, span } = &block[0];
+        if let Some(fault) = fault {
+            self.recover(code, fault).map_err(|fault| fault.at(*span))?;
+            return super::stack::with_room(|| self.run_on(code, block, rest, call));
+        }
+        if !kind.fails_inside() {
+            self.failure.at(*span);
+        }
+        Ok(Ending::Failure)
     }
 
     /// Asks the question that a fault is about, after which the work can be done again. Nothing has an effect before
@@ -86,12 +137,11 @@ impl Session {
         }
     }
 
-    #[inline(never)]
     fn backtrack(&mut self, code: &Code, statement: &Statement, rest: &Rest, call: &mut Activation) -> Fallible<bool> {
         let cuts = call.cuts;
         self.failure.at(statement.span);
         let mut attempt = |this: &mut Self, block: &[Statement]| {
-            let succeeded = super::stack::with_room(|| this.run_on(code, block, Some(rest), call))?;
+            let succeeded = super::stack::with_room(|| this.run_on(code, block, Some(rest), call))? == Ending::Success;
             Ok((succeeded || call.cuts != cuts).then_some(succeeded))
         };
         let outcome = match &statement.kind {
@@ -131,25 +181,19 @@ impl Session {
         outcome.transpose()
     }
 
-    #[inline(always)]
-    fn run_statement(&mut self, code: &Code, statement: &StatementKind, call: &mut Activation) -> Fallible<bool> {
-        match statement {
-            StatementKind::Remember { table, arguments, concluded } => {
-                self.state_fact(code, *table, arguments, *concluded).map(|()| true)
-            }
+    #[inline(never)]
+    fn run_statement(&mut self, code: &Code, statement: &StatementKind, call: &mut Activation) -> Fallible<Ending> {
+        let succeeded = match statement {
             StatementKind::Create(creation) => self.run_creation(code, creation),
             StatementKind::Yield(outputs) if outputs.is_empty() && call.all.is_none() => Ok(true),
             StatementKind::Destroy(instance) => {
                 self.eval(code, instance).and_then(|instance| self.destroy_instance(code, instance)).map(|()| true)
             }
             StatementKind::Forget(table, branch) => self.forget_matches(code, *table, branch).map(|()| true),
-            StatementKind::Let(reg, value) => {
-                let value = self.eval(code, value)?;
-                self.set_reg(*reg, value);
-                Ok(value.is_known())
-            }
+            StatementKind::Let(reg, value) => self.eval(code, value).map(|value| self.assign(*reg, value)),
             _ => self.run_rarer(code, statement, call),
-        }
+        };
+        succeeded.map(Ending::from)
     }
 
     #[inline(never)]
@@ -193,15 +237,9 @@ impl Session {
                 let branch = if self.test(code, test)? { then } else { otherwise };
                 return self.run_block(code, branch, call);
             }
-            StatementKind::Update { owner, slot: SlotName::Computed(slot), update, value } => {
-                let slot = self.eval(code, slot)?;
-                let name = slot.as_object().filter(|_| self.board.heap.text(slot).is_some());
-                let name = name
-                    .ok_or_else(|| Fault::new(format!("a slot is a name, not {}", self.board.heap.describe(slot))))?;
-                let (target, operand) = (self.eval(code, owner)?, self.eval(code, value)?);
-                return self.update_with_care(code, (owner, target), Column::anywhere(name), *update, (value, operand));
+            StatementKind::UpdateAny(slot, update) => {
+                return Ok(self.update_any_slot(code, slot, update)? == Ending::Success);
             }
-
             StatementKind::Fail => return Ok(false),
             StatementKind::Refute(check) => {
                 self.failure.explain(self.failed_check(check));
@@ -258,7 +296,7 @@ impl Session {
                 }
                 return Ok(false);
             }
-            StatementKind::Let(..) | StatementKind::Remember { .. } | StatementKind::Update { .. } => {}
+            StatementKind::Let(..) | StatementKind::Remember { .. } | StatementKind::Update(_) => {}
             StatementKind::Destroy(_) | StatementKind::Forget(..) => {}
             StatementKind::Create(_) | StatementKind::Each(_) | StatementKind::Or(_) => {}
         }
@@ -309,98 +347,6 @@ impl Session {
             }
         }
         Ok(true)
-    }
-
-    #[inline(always)]
-    fn update_slot(
-        &mut self,
-        code: &Code,
-        owner: &Expr,
-        column: Column,
-        update: Update,
-        operand: &Expr,
-    ) -> Fallible<bool> {
-        let (target, value) = (self.eval(code, owner)?, self.eval(code, operand)?);
-        let is_done = self.write_plainly(
-            code,
-            target,
-            column,
-            #[inline(always)]
-            move |old| match update {
-                Update::Becomes => value.is_known().then_some(value),
-                Update::Add if Word::are_small(old, value) => Word::try_small(old.bits() + value.bits()),
-                Update::Subtract if Word::are_small(old, value) => Word::try_small(old.bits() - value.bits()),
-                _ => None,
-            },
-        )?;
-        Ok(is_done || self.update_with_care(code, (owner, target), column, update, (operand, value))?)
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn update_with_care(
-        &mut self,
-        code: &Code,
-        (owner, target): (&Expr, Word),
-        column: Column,
-        update: Update,
-        (operand, value): (&Expr, Word),
-    ) -> Fallible<bool> {
-        let value = match update {
-            Update::Becomes => value,
-            Update::Add | Update::Subtract => {
-                let old =
-                    Some(self.slot_value(code, target, column)?).filter(|old| old.is_known()).unwrap_or(Word::ZERO);
-                self.arithmetic(
-                    old,
-                    if update == Update::Add { Operator::Add } else { Operator::Subtract },
-                    value,
-                    operand,
-                )?
-            }
-            Update::Include | Update::Remove => self.edited_list(code, target, column, update, value, operand)?,
-        };
-        if !target.is_known() {
-            self.no_value(owner)?;
-        }
-        self.write(code, target, column, value)
-    }
-
-    #[inline(never)]
-    fn edited_list(
-        &mut self,
-        code: &Code,
-        owner: Word,
-        column: Column,
-        update: Update,
-        item: Word,
-        operand: &Expr,
-    ) -> Fallible<Word> {
-        let list = self.slot_value(code, owner, column)?;
-        if !item.is_known() {
-            return self.no_value(operand);
-        }
-        let is_other = |other: &Word| self.compare(*other, Comparison::NotEqual, item).unwrap_or(true);
-        let items: Box<[Word]> = match (update == Update::Include, self.includes(list, item)) {
-            (true, false) => self.items(&list).iter().copied().chain([item]).collect(),
-            (false, true) => self.items(&list).iter().copied().filter(is_other).collect(),
-            _ if list.is_known() => return Ok(list),
-            _ => Box::default(),
-        };
-        self.board.heap.list(items)
-    }
-
-    #[inline(never)]
-    fn run_creation(&mut self, code: &Code, creation: &Creation) -> Fallible<bool> {
-        let frame = self.eval(code, &creation.frame).and_then(|name| self.frame_named(code, name))?;
-        let name = creation.called.as_ref().map(|name| self.eval(code, name)).transpose()?;
-        let instance = self.with_values(code, &creation.values, |this, values| {
-            this.create_instance(code, frame, name, &creation.columns, values)
-        })?;
-        if creation.into != u32::MAX {
-            self.set_reg(creation.into, instance);
-        }
-        self.launch(code, frame, instance)
     }
 }
 

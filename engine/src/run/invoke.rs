@@ -5,12 +5,12 @@ use std::time::Instant;
 
 use stagecue_dsl::ir::Reordering;
 
-use super::exec::Activation;
+use super::exec::{Activation, Ending};
 use super::select::Selection;
 use crate::board::Word;
 use crate::compile::{Code, Rule, Ruleset};
 use crate::error::{Cause, Fallible, Fault, undefined};
-
+use crate::network::Front;
 use crate::{Event, Session, Stop};
 
 /// How many firings before the limit are looked at, to name the rules that loop.
@@ -23,6 +23,9 @@ pub struct Invocation {
     /// The places of its rules in their present order, if firings change that.
     pub places: Option<VecDeque<u32>>,
 }
+
+/// Why the run is over, if it is; or a fault in selecting, after which it may go on.
+type Turn = Fallible<Option<Stop>>;
 
 impl Session {
     pub(super) fn invoke_named(&mut self, code: &Code, name: Word) -> Fallible<()> {
@@ -66,7 +69,7 @@ impl Session {
         stop
     }
 
-    #[inline(never)]
+    /// Each turn begins with all that may end the run, or takes care; then fires for as long as nothing does.
     fn cycle(&mut self, code: &Code, invocation: &mut Invocation, mut budget: u64, may_pause: bool) -> Fallible<Stop> {
         let (set, mut call) = (&code.rulesets[invocation.ruleset], Activation::default());
         self.flush(code);
@@ -81,42 +84,96 @@ impl Session {
                 }
             }
             self.collect_if_due(code);
-            let selected = match self.terminates(code, set) {
-                Ok(true) => return Ok(Stop::Terminated),
-                Ok(false) => self.select_match(code, set, invocation, budget > 0 && self.turns < self.max_turns),
+            let stop = match self.terminates(code, set) {
+                Ok(true) => Ok(Some(Stop::Terminated)),
+                Ok(false) if set.is_in_firing_order() && self.may_hurry(budget) => {
+                    self.fire_in_order(code, set, &mut budget, &mut call)?
+                }
+                Ok(false) => self.fire_the_best(code, invocation, &mut budget, &mut call)?,
                 Err(fault) => Err(fault),
             };
-            let selection = match selected {
-                Ok(Some(_)) if budget == 0 => return Ok(Stop::Budget),
-                Ok(Some(selection)) => selection,
-                Ok(None) => return Ok(Stop::NoMatch),
+            match stop {
+                Ok(Some(stop)) => return Ok(stop),
+                Ok(None) => {}
                 Err(fault) if budget == 0 && matches!(fault.cause(), Cause::Unanswered(_)) => return Ok(Stop::Budget),
                 Err(fault) => {
                     self.recover(code, fault)?;
                     self.flush(code);
-                    continue;
                 }
-            };
-            budget -= 1;
-            self.count_turn(code, Some(selection.index)).map_err(|fault| fault.at(selection.rule.span))?;
-            if let Some((places, reordering)) = invocation.places.as_mut().zip(set.reordering) {
-                reorder(places, selection.turn as usize, reordering);
             }
-            let started = self.profile.is_some().then(Instant::now);
-            let outcome = self.fire(code, set, selection, &mut call);
-            if let Some((started, profile)) = started.zip(self.profile.as_mut()) {
-                let cost = &mut profile[selection.index as usize];
-                (cost.firings, cost.acting) = (cost.firings + 1, cost.acting + started.elapsed());
-            }
-            outcome?;
-            self.flush(code);
-            self.rest(selection.index, set.first_bit + selection.place as usize);
         }
     }
 
+    /// Whether the next match is sure to be fired, as it stands and unobserved.
     #[inline(always)]
-    fn fire(&mut self, code: &Code, set: &Ruleset, selection: Selection, call: &mut Activation) -> Fallible<()> {
-        let Selection { rule, index, front, .. } = selection;
+    fn may_hurry(&self, budget: u64) -> bool {
+        budget > 0 && self.turns + SAMPLE < self.max_turns && self.profile.is_none() && self.journal.ledger.is_empty()
+    }
+
+    /// Fires the first rule that has a match, again and again. One that has none falls asleep, so the first that is
+    /// awake is always the next to ask.
+    #[inline(never)]
+    fn fire_in_order(&mut self, code: &Code, set: &Ruleset, budget: &mut u64, call: &mut Activation) -> Fallible<Turn> {
+        while let Some(place) = self.network.awake.first(set.first_bit, set.rules.len()) {
+            let (index, bit) = (set.rules[place], set.first_bit + place);
+            let rule = &code.rules[index as usize];
+            match self.front(code, rule, index, set.order_for(rule), true) {
+                Ok(Front::NONE) => self.sleep(index, bit),
+                Ok(front) => {
+                    (*budget, self.turns) = (*budget - 1, self.turns + 1);
+                    self.fire(code, set, (rule, index), front, call)?;
+                    self.rest(code, index, bit);
+                    let is_calm = !self.halted && !self.remote.is_signalled() && !self.is_collection_due();
+                    if !(is_calm && self.may_hurry(*budget)) || self.may_terminate(set) {
+                        return Ok(Ok(None));
+                    }
+                }
+                Err(fault) => return Ok(Err(fault)),
+            }
+        }
+        Ok(Ok(Some(Stop::NoMatch)))
+    }
+
+    #[inline(never)]
+    fn fire_the_best(
+        &mut self,
+        code: &Code,
+        invocation: &mut Invocation,
+        budget: &mut u64,
+        call: &mut Activation,
+    ) -> Fallible<Turn> {
+        let set = &code.rulesets[invocation.ruleset];
+        let Selection { rule, index, place, turn, front } = match self.weigh_rules(code, set, invocation) {
+            Ok(Some(_)) if *budget == 0 => return Ok(Ok(Some(Stop::Budget))),
+            Ok(Some(selection)) => selection,
+            Ok(None) => return Ok(Ok(Some(Stop::NoMatch))),
+            Err(fault) => return Ok(Err(fault)),
+        };
+        *budget -= 1;
+        self.count_turn(code, Some(index)).map_err(|fault| fault.at(rule.span))?;
+        if let Some((places, reordering)) = invocation.places.as_mut().zip(set.reordering) {
+            reorder(places, turn as usize, reordering);
+        }
+        let started = self.profile.is_some().then(Instant::now);
+        let outcome = self.fire(code, set, (rule, index), front, call);
+        if let Some((started, profile)) = started.zip(self.profile.as_mut()) {
+            let cost = &mut profile[index as usize];
+            (cost.firings, cost.acting) = (cost.firings + 1, cost.acting + started.elapsed());
+        }
+        outcome?;
+        self.rest(code, index, set.first_bit + place as usize);
+        Ok(Ok(None))
+    }
+
+    #[inline(always)]
+    fn fire(
+        &mut self,
+        code: &Code,
+        set: &Ruleset,
+        (rule, index): (&Rule, u32),
+        front: Front,
+        call: &mut Activation,
+    ) -> Fallible<()> {
         self.firings += 1;
         self.take(code, rule, index, front);
         self.report(|this| Event::Fire {
@@ -125,12 +182,20 @@ impl Session {
             bindings: this.bindings(rule),
         });
         let outcome = match code.symbols.concludes {
-            false => self.run_block(code, &rule.body, call),
+            false => self.run_in_place(code, &rule.body, None, call),
             true => self.run_concluding(code, rule, index, call),
         };
+        match outcome {
+            Ok(Ending::Success) if !self.is_heard() => Ok(()),
+            outcome => self.close_firing(code, set, rule, outcome),
+        }
+    }
+
+    #[inline(never)]
+    fn close_firing(&mut self, code: &Code, set: &Ruleset, rule: &Rule, outcome: Fallible<Ending>) -> Fallible<()> {
         let outcome = match outcome {
-            Ok(true) => Ok(()),
-            Ok(false) => self.misfire(code, set, rule),
+            Ok(Ending::Success) => Ok(()),
+            Ok(Ending::Failure) => self.misfire(code, set, rule),
             Err(fault) => Err(fault),
         };
         self.report(|_| Event::Fired);
@@ -138,11 +203,11 @@ impl Session {
     }
 
     #[inline(never)]
-    fn run_concluding(&mut self, code: &Code, rule: &Rule, index: u32, call: &mut Activation) -> Fallible<bool> {
+    fn run_concluding(&mut self, code: &Code, rule: &Rule, index: u32, call: &mut Activation) -> Fallible<Ending> {
         self.begin_firing(rule, index);
         let outcome = self.run_block(code, &rule.body, call);
         let settled = self.end_firing(code);
-        outcome.and_then(|succeeded| settled.map(|()| succeeded))
+        outcome.and_then(|succeeded| settled.map(|()| succeeded.into()))
     }
 
     #[cold]

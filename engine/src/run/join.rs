@@ -6,7 +6,7 @@ use crate::board::{ARRIVAL, Band, CACHED, Domain, EXISTENCE, Group, IndexShape, 
 use crate::compile::Code;
 use crate::compile::form::{Expr, Generator, Source};
 use crate::compile::plan::{Choice, Limit, Node, Probe, Step};
-use crate::error::{Cause, Fallible, Fault};
+use crate::error::{Fallible, Fault};
 use crate::network::Subject;
 
 /// The candidates that a loop may waste before it looks at the alternatives.
@@ -65,9 +65,9 @@ impl Session {
     #[inline(never)]
     fn probe<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node, probe: &Probe) -> Fallible<Flow> {
         let choice @ Choice { generator, .. } = &node.choices[0];
-        // A frame of one instance, such as a clock or a phase, is quicker to test than to keep indexed as it changes.
-        let (member, is_exact, reads) = if let Domain::Instances(frame) = probe.shape.domain
-            && let Some(sole) = self.board.sole_instance(frame).filter(|_| !self.tracking && generator.item < DEEP)
+        let (member, is_exact, reads) = if let Some(sole) = self.board.sole_member(probe.shape.domain)
+            && !self.tracking
+            && generator.item < DEEP
         {
             (sole, false, 0)
         } else {
@@ -105,6 +105,7 @@ impl Session {
         lookup: &Lookup,
         reads: usize,
     ) -> Fallible<Flow> {
+        self.check_interrupt()?;
         let choice = &node.choices[0];
         let Group::Bucket(place) = lookup.group else {
             return self.long_loop(code, search, node, choice, lookup, reads);
@@ -155,9 +156,13 @@ impl Session {
             Source::Stored(Domain::Facts(_), _) => Word::small(member.into()),
             _ => Word::object(member),
         };
+        self.work += 1;
+        if !self.bind_as_at(generator, element, search.newest_first, search.window.latest(generator.item)) {
+            return Ok(Flow::Go);
+        }
+        let Some(steps) = self.sift(steps) else { return Ok(Flow::Go) };
         let failed = reads..self.network.watchers.reads.len();
-        self.toil()?;
-        if !self.admit(search, generator, element) {
+        if !self.is_eligible(search, generator, element) {
             return Ok(Flow::Go);
         }
         let flow = self.descend_by(code, search, next, steps)?;
@@ -280,12 +285,5 @@ impl Session {
             Domain::Facts(table) => self.network.watchers.tables |= 1 << (table % 64),
             _ => self.network.watchers.slots |= mask | index.mask,
         }
-    }
-
-    /// Counts a candidate, and now and then looks whether the host wants the search to end.
-    #[inline(always)]
-    pub(super) fn toil(&mut self) -> Fallible<()> {
-        self.work += 1;
-        if self.work & 0xffff == 0 && self.remote.take_interrupt() { Err(Cause::Interrupted.into()) } else { Ok(()) }
     }
 }

@@ -16,6 +16,7 @@ mod exec;
 mod failure;
 mod invoke;
 mod join;
+mod life;
 mod procedure;
 mod scan;
 mod search;
@@ -24,6 +25,7 @@ mod stack;
 mod step;
 mod tabling;
 mod tuples;
+mod update;
 
 pub use failure::Failure;
 pub use invoke::Invocation;

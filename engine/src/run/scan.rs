@@ -46,6 +46,7 @@ impl Session {
         node: &'c Node,
         probe: &Probe,
     ) -> Fallible<Flow> {
+        self.check_interrupt()?;
         let (domain, choice) = (probe.shape.domain, &node.choices[0]);
         let (whole, key, band) = (IndexShape::whole(domain), self.key(code, probe)?, self.band(code, probe));
         let (shape, (key, is_exact)) = key.map_or((&whole, (0, false)), |key| (&probe.shape, key));

@@ -5,7 +5,7 @@ use crate::Session;
 use crate::board::{Sum, Word};
 use crate::compile::Code;
 use crate::compile::form::{Query, Reg};
-use crate::compile::plan::{Access, Node, Step};
+use crate::compile::plan::{Node, Step};
 use crate::error::{Fallible, Fault};
 use crate::network::Subject;
 
@@ -175,14 +175,25 @@ impl Session {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn descend<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node) -> Fallible<Flow> {
         self.descend_by(code, search, node, &node.steps)
     }
 
     /// Runs a node, of whose steps these are still to pass.
     #[inline(always)]
-    pub(super) fn descend_by<'c>(
+    pub(crate) fn descend_by<'c>(
+        &mut self,
+        code: &'c Code,
+        search: &mut Search<'c>,
+        node: &'c Node,
+        steps: &'c [Step],
+    ) -> Fallible<Flow> {
+        if steps.is_empty() { self.arrive(code, search, node) } else { self.take_steps(code, search, node, steps) }
+    }
+
+    #[inline(never)]
+    fn take_steps<'c>(
         &mut self,
         code: &'c Code,
         search: &mut Search<'c>,
@@ -190,20 +201,18 @@ impl Session {
         steps: &'c [Step],
     ) -> Fallible<Flow> {
         for step in steps {
-            let fault = match &step.access {
-                Access::Compare(comparison, left, right) => match self.holds_between(code, left, *comparison, right) {
-                    Ok(true) => continue,
-                    Ok(false) => return Ok(Flow::Go),
-                    Err(fault) => fault,
-                },
-                _ => match self.passes(code, search, step) {
-                    Ok(true) => continue,
-                    Ok(false) => return Ok(Flow::Go),
-                    Err(fault) => fault,
-                },
-            };
-            return self.object(code, search, node, step.item, fault);
+            match self.passes(code, search, step) {
+                Ok(true) => {}
+                Ok(false) => return Ok(Flow::Go),
+                Err(fault) => return self.object(code, search, node, step.item, fault),
+            }
         }
+        self.arrive(code, search, node)
+    }
+
+    /// Goes on from a node whose steps have passed.
+    #[inline(always)]
+    fn arrive<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node) -> Fallible<Flow> {
         match search.sink {
             _ if !node.choices.is_empty() => self.choose(code, search, node),
             Sink::Witness => Ok(Flow::Witness),

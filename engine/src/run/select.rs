@@ -33,50 +33,36 @@ pub struct Selection<'c> {
 }
 
 impl Ruleset {
+    /// Whether the first rule that has a match is always the one to fire.
+    pub(super) fn is_in_firing_order(&self) -> bool {
+        self.is_presorted && self.computed == 0
+    }
+
     pub fn order_for(&self, rule: &Rule) -> Order {
         Order { newest_first: self.prefer_newest || rule.prefer_newest, by_score: self.uses_scores }
     }
 }
 
 impl Session {
-    /// Whether the ruleset's `terminate when` holds.
+    /// Whether the ruleset has a `terminate when` that may have come to hold.
+    #[inline(always)]
+    pub(super) fn may_terminate(&self, set: &Ruleset) -> bool {
+        set.terminate.is_some() && self.network.awake.contains(set.first_bit + set.rules.len())
+    }
+
     #[inline(always)]
     pub(super) fn terminates(&mut self, code: &Code, set: &Ruleset) -> Fallible<bool> {
-        let bit = set.first_bit + set.rules.len();
-        match set.terminate.filter(|_| self.network.awake.contains(bit)) {
-            Some(test) => Ok(self.ask_rule(code, test, bit, Order::default())? != Front::NONE),
+        match set.terminate.filter(|_| self.may_terminate(set)) {
+            Some(test) => {
+                Ok(self.ask_rule(code, test, set.first_bit + set.rules.len(), Order::default())? != Front::NONE)
+            }
             None => Ok(false),
         }
     }
 
-    /// The match to fire. Runs in the ruleset's frame. If the match `is_due`, it must be taken.
-    #[inline(always)]
-    pub(super) fn select_match<'c>(
-        &mut self,
-        code: &'c Code,
-        set: &Ruleset,
-        invocation: &Invocation,
-        is_due: bool,
-    ) -> Fallible<Option<Selection<'c>>> {
-        let end = set.first_bit + set.rules.len();
-        if !set.is_presorted || set.computed > 0 || self.profile.is_some() {
-            return self.weigh_rules(code, set, invocation);
-        }
-        // A rule that has no match falls asleep, so the first that is awake is always the next to ask.
-        while let Some(bit) = self.network.awake.next(set.first_bit, end) {
-            let (index, place) = (set.rules[bit - set.first_bit], bit - set.first_bit);
-            let rule = &code.rules[index as usize];
-            match self.front(code, rule, index, set.order_for(rule), is_due)? {
-                Front::NONE => self.sleep(index, bit),
-                front => return Ok(Some(Selection { rule, index, place: place as u32, turn: place as u32, front })),
-            }
-        }
-        Ok(None)
-    }
-
     /// Selects by asking each rule in turn that could still win.
-    #[inline(never)]
-    fn weigh_rules<'c>(
+    #[inline(always)]
+    pub(super) fn weigh_rules<'c>(
         &mut self,
         code: &'c Code,
         set: &Ruleset,

@@ -92,14 +92,7 @@ impl Session {
         values: &[Word],
     ) -> Fallible<Word> {
         let instance = self.create_instance(code, frame, name, columns, values)?;
-        if code.launches[frame as usize].is_empty() {
-            return Ok(instance);
-        }
-        let succeeded = self.in_frame(0, |this| {
-            this.hold(instance);
-            this.launch(code, frame, instance)
-        })?;
-        if succeeded { Ok(instance) } else { Err(self.failure.take()) }
+        if self.launch(code, frame, instance)? { Ok(instance) } else { Err(self.failure.take()) }
     }
 
     /// Destroys an instance.
