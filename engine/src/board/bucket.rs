@@ -35,7 +35,32 @@ pub struct Walk {
     newest_first: bool,
 }
 
-pub struct Impatient;
+impl Walk {
+    /// How many entries are left, vacant ones included.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.main.1 - self.main.0 + self.tail.1 - self.tail.0
+    }
+
+    #[inline(always)]
+    fn next<'e>(&mut self, entries: &'e [Entry]) -> Option<&'e Entry> {
+        let (main, tail) = (&mut self.main, &mut self.tail);
+        let run = match (main.0 < main.1, tail.0 < tail.1) {
+            (false, false) => return None,
+            (true, false) => main,
+            (true, true) if self.newest_first && entries[main.1 - 1].age > entries[tail.1 - 1].age => main,
+            (true, true) if !self.newest_first && entries[main.0].age < entries[tail.0].age => main,
+            (_, true) => tail,
+        };
+        if self.newest_first {
+            run.1 -= 1;
+            entries.get(run.1)
+        } else {
+            run.0 += 1;
+            entries.get(run.0 - 1)
+        }
+    }
+}
 
 /// Where an index has a member.
 #[derive(Clone, Copy, Debug)]
@@ -117,26 +142,22 @@ impl Bucket {
         self.entries.iter().map(|entry| entry.member).filter(|&member| member != VACANT)
     }
 
-    /// Those that a band admits among the next entries of a walk's main run.
+    /// Lists the members that a band admits, and counts them; unless they are too many, or not all in order.
     #[inline(always)]
-    pub fn coming(&self, walk: Walk, band: Band, count: usize) -> impl Iterator<Item = u32> {
-        let (start, end) = walk.main;
-        let places =
-            if walk.newest_first { end.saturating_sub(count).max(start)..end } else { start..end.min(start + count) };
-        self.entries[places].iter().filter(move |it| it.member != VACANT && band.admits(it.rank)).map(|it| it.member)
-    }
-
-    /// The places of its entries, if they are all in order.
-    #[inline(always)]
-    pub fn single_run(&self) -> Option<std::ops::Range<usize>> {
-        (self.tail as usize == self.entries.len()).then_some(self.start as usize..self.tail as usize)
-    }
-
-    /// The member at a place, if there is one and the band admits it.
-    #[inline(always)]
-    pub fn member(&self, place: usize, band: Band) -> Option<u32> {
-        let entry = &self.entries[place];
-        (entry.member != VACANT && band.admits(entry.rank)).then_some(entry.member)
+    pub fn list(&self, band: Band, newest_first: bool, members: &mut [u32]) -> Option<usize> {
+        let run = self.entries.get(self.start as usize..)?;
+        if self.tail as usize != self.entries.len() || run.len() > members.len() {
+            return None;
+        }
+        let mut count = 0;
+        for entry in run {
+            members[count] = entry.member;
+            count += usize::from(entry.is_within(band));
+        }
+        if newest_first {
+            members[..count].reverse();
+        }
+        Some(count)
     }
 
     /// Starts at the first entry whose age is `from` or later in the walk's order.
@@ -151,48 +172,31 @@ impl Bucket {
         Walk { main: run(self.start as usize, tail), tail: run(tail, self.entries.len()), newest_first }
     }
 
-    /// The next entry in the band, adding those passed over to `passed`, and giving up once that exceeds `patience`.
-    #[inline(always)]
-    pub fn next(
-        &self,
-        walk: &mut Walk,
-        band: Band,
-        passed: &mut usize,
-        patience: usize,
-    ) -> Result<Option<Entry>, Impatient> {
-        let entries = self.entries.as_slice();
-        if !walk.newest_first && walk.tail.0 >= walk.tail.1 && patience == usize::MAX {
-            let rest = &entries[walk.main.0..walk.main.1];
-            let skipped =
-                rest.iter().position(|entry| band.admits(entry.rank) && entry.member != VACANT).unwrap_or(rest.len());
-            *passed += skipped;
-            walk.main.0 += rest.len().min(skipped + 1);
-            return Ok(rest.get(skipped).copied());
-        }
-        loop {
-            let (main, tail) = (&mut walk.main, &mut walk.tail);
-            let run = match (main.0 < main.1, tail.0 < tail.1) {
-                (false, false) => return Ok(None),
-                (true, false) => main,
-                (true, true) if walk.newest_first && entries[main.1 - 1].age > entries[tail.1 - 1].age => main,
-                (true, true) if !walk.newest_first && entries[main.0].age < entries[tail.0].age => main,
-                (_, true) => tail,
-            };
-            let entry = if walk.newest_first {
-                run.1 -= 1;
-                &entries[run.1]
-            } else {
-                run.0 += 1;
-                &entries[run.0 - 1]
-            };
-            if entry.member != VACANT && band.admits(entry.rank) {
-                return Ok(Some(*entry));
+    /// Lists a walk's next members in the band, passing over at most so many entries. Returns how many of each.
+    #[inline(never)]
+    pub fn take(&self, walk: &mut Walk, band: Band, members: &mut [u32], most: usize) -> (usize, usize) {
+        let (entries, before) = (self.entries.as_slice(), walk.len());
+        let mut count = 0;
+        if !walk.newest_first && walk.tail.0 >= walk.tail.1 {
+            let end = walk.main.1.min(walk.main.0.saturating_add(most));
+            let mut run = entries[walk.main.0..end].iter();
+            while let Some(member) = members.get_mut(count)
+                && let Some(entry) = run.next()
+            {
+                *member = entry.member;
+                count += usize::from(entry.is_within(band));
             }
-            *passed += 1;
-            if *passed > patience {
-                return Err(Impatient);
+            walk.main.0 = end - run.len();
+        } else {
+            while count < members.len()
+                && before - walk.len() < most
+                && let Some(entry) = walk.next(entries)
+            {
+                members[count] = entry.member;
+                count += usize::from(entry.is_within(band));
             }
         }
+        (count, before - walk.len() - count)
     }
 
     /// Its entries by rank, while searches by rank make that worth keeping up.

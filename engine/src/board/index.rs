@@ -123,18 +123,6 @@ impl Index {
         }
     }
 
-    /// Whether no key has several members.
-    #[inline(always)]
-    pub fn is_unique(&self) -> bool {
-        self.buckets.is_empty()
-    }
-
-    /// Only for an index that is unique.
-    #[inline(always)]
-    pub fn find_lone(&self, key: u64) -> Option<u32> {
-        self.by_key.find(key, |_| true)
-    }
-
     #[inline(always)]
     pub fn size(&self, group: Group) -> usize {
         match group {

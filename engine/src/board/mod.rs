@@ -284,6 +284,14 @@ impl Board {
         members
     }
 
+    /// Brings members into the cache, unless they are likely to be there. Misses overlap, where one at a time they add up.
+    #[inline(always)]
+    pub fn warm(&self, domain: Domain, members: &[u32]) {
+        if members.len() > 2 && self.size(domain) > CACHED {
+            self.store().warm(domain, members);
+        }
+    }
+
     #[inline(always)]
     pub fn store(&self) -> Store<'_> {
         Store { heap: &self.heap, objects: &self.objects, facts: &self.facts }

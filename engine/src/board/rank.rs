@@ -54,3 +54,11 @@ pub struct Entry {
     pub age: u64,
     pub member: u32,
 }
+
+impl Entry {
+    /// Whether it has a member, which the band admits. It takes no branch, as the answer is hard to foresee.
+    #[inline(always)]
+    pub fn is_within(&self, band: Band) -> bool {
+        (self.member != VACANT) & band.admits(self.rank)
+    }
+}

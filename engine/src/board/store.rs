@@ -61,12 +61,11 @@ impl<'b> Store<'b> {
         key
     }
 
-    /// Brings members into the cache. The misses overlap, where one at a time they add up.
     #[inline(never)]
-    pub fn warm(self, domain: Domain, members: impl Iterator<Item = u32>) {
+    pub(super) fn warm(self, domain: Domain, members: &[u32]) {
         std::hint::black_box(match domain {
-            Domain::Facts(table) => members.fold(0, |sum, row| sum ^ self.facts[table as usize].born(row)),
-            _ => members.fold(0, |sum, object| sum ^ self.objects.glance(object)),
+            Domain::Facts(table) => members.iter().fold(0, |sum, &row| sum ^ self.facts[table as usize].born(row)),
+            _ => members.iter().fold(0, |sum, &object| sum ^ self.objects.glance(object)),
         });
     }
 
@@ -107,36 +106,45 @@ impl<'b> Store<'b> {
         if newest_first { 0..low } else { low..all.end }
     }
 
-    /// Takes places from one end, up to the first whose member an index would have under the key and in the band.
+    /// Takes places from one end, to list the members that an index would have under the key and in the band.
     #[inline(never)]
-    pub fn next_in(
+    pub fn take(
         self,
         shape: &IndexShape,
         (key, band): (u64, Band),
-        places: &mut Range<u32>,
-        from_end: bool,
-    ) -> Option<Entry> {
+        (places, from_end): (&mut Range<u32>, bool),
+        members: &mut [u32],
+    ) -> usize {
         let IndexShape { domain, ref keys, ref ranked, .. } = *shape;
         let fits = |member: Member| {
             self.key(member, keys) == key
                 && ranked.as_ref().is_none_or(|column| band.admits(rank(self.heap, self.column(member, column))))
                 && member.age != GONE
         };
-        let place = match domain {
-            Domain::Facts(table) => take_until(
+        let takes_all = keys.is_empty() && ranked.is_none();
+        match domain {
+            _ if takes_all => take_those(
                 places,
                 from_end,
+                members,
+                #[inline(always)]
+                |place| self.age_at(domain, place).is_some(),
+            ),
+            Domain::Facts(table) => take_those(
+                places,
+                from_end,
+                members,
                 #[inline(always)]
                 |row| fits(self.member(Domain::Facts(table), row)),
             ),
-            _ => take_until(
+            _ => take_those(
                 places,
                 from_end,
+                members,
                 #[inline(always)]
                 |object| self.age_at(domain, object).is_some() && fits(self.member(Domain::Owners, object)),
             ),
-        }?;
-        Some(Entry { rank: 0, age: self.age(domain, place), member: place })
+        }
     }
 
     #[inline(never)]
@@ -168,14 +176,16 @@ impl<'b> Store<'b> {
 }
 
 #[inline(always)]
-fn take_until(places: &mut Range<u32>, from_end: bool, is_it: impl Fn(u32) -> bool) -> Option<u32> {
-    let mut left = places.clone();
-    let found = loop {
-        match if from_end { left.next_back() } else { left.next() } {
-            Some(place) if !is_it(place) => {}
-            found => break found,
+fn take_those(places: &mut Range<u32>, from_end: bool, taken: &mut [u32], is_it: impl Fn(u32) -> bool) -> usize {
+    let (mut left, mut count) = (places.clone(), 0);
+    while count < taken.len()
+        && let Some(place) = if from_end { left.next_back() } else { left.next() }
+    {
+        if is_it(place) {
+            taken[count] = place;
+            count += 1;
         }
-    };
+    }
     *places = left;
-    found
+    count
 }

@@ -2,9 +2,9 @@
 
 use stagecue_dsl::ir::Comparison;
 
-use super::Symbols;
-use super::form::{Body, Expr, ItemKind, Routine};
+use super::form::{Body, Expr, ItemKind, Routine, Site, SiteKind};
 use super::plan::{Access, Choice, Step};
+use super::{Code, Symbols};
 use crate::board::{IndexShape, Word};
 
 /// One look in an index or a table, which answers such a condition without a frame or a search.
@@ -24,6 +24,15 @@ pub enum Place {
 pub enum KeyPart {
     Input(usize),
     Const(Word),
+}
+
+impl Site {
+    /// Its look, if it is one, and the answer that gives it a row.
+    #[inline(always)]
+    pub fn lookup<'c>(&'c self, code: &'c Code) -> Option<(&'c Lookup, bool)> {
+        let SiteKind::Holds(expected) = self.kind else { return None };
+        Some((code.routine(&self.call).lookup(&code.symbols)?, expected))
+    }
 }
 
 impl Routine {

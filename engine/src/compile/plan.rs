@@ -37,6 +37,7 @@ pub struct Node {
 
 /// An item that has at most one outcome.
 #[derive(Debug)]
+#[repr(align(16))]
 pub struct Step {
     pub item: u32,
     pub access: Access,
@@ -152,14 +153,6 @@ impl Query {
     }
 }
 
-impl Choice {
-    /// What follows it, if a search has been there.
-    #[inline(always)]
-    pub fn planned(&self) -> Option<&Node> {
-        self.next.get().map(Box::as_ref)
-    }
-}
-
 impl Node {
     /// The steps that are left for a member of the group that led here.
     #[inline(always)]
@@ -181,7 +174,7 @@ impl Node {
 
     #[inline(always)]
     pub fn after<'n>(&self, choice: &'n Choice, query: &Query, symbols: &Symbols) -> &'n Node {
-        choice.planned().unwrap_or_else(|| self.plan_after(choice, query, symbols))
+        choice.next.get().map(Box::as_ref).unwrap_or_else(|| self.plan_after(choice, query, symbols))
     }
 
     #[cold]

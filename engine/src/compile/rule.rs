@@ -24,6 +24,22 @@ pub enum Score {
     Computed(Expr),
 }
 
+/// A generator whose elements have stamps, and the plan that starts from one of them.
+#[derive(Debug)]
+pub struct Stamped {
+    generator: Generator,
+    plan: OnceLock<Box<plan::Node>>,
+}
+
+impl std::ops::Deref for Stamped {
+    type Target = Generator;
+
+    #[inline(always)]
+    fn deref(&self) -> &Generator {
+        &self.generator
+    }
+}
+
 #[derive(Debug)]
 pub struct Rule {
     pub name: Name,
@@ -32,10 +48,8 @@ pub struct Rule {
     pub size: u32,
     /// The registers that a queued match keeps.
     pub saved: Vec<Reg>,
-    /// The generators whose elements have stamps. Those elements stand first in `saved`.
-    pub stamped: Box<[Generator]>,
-    /// For each of those, the plan that starts from it.
-    seeded: Box<[OnceLock<Box<plan::Node>>]>,
+    /// Their elements stand first in `saved`.
+    pub stamped: Box<[Stamped]>,
     pub has_cells: bool,
     /// The registers of a queued match's order, and then the saved ones.
     pub recorded: Box<[Reg]>,
@@ -100,7 +114,6 @@ impl Rule {
             query,
             saved: Vec::new(),
             stamped: Box::default(),
-            seeded: Box::default(),
             has_cells: false,
             recorded: Box::default(),
             score_words: if matches!(score, Score::Computed(_)) { 2 } else { 0 },
@@ -131,9 +144,13 @@ impl Rule {
     /// A stamped generator, and the plan that starts with its element given.
     #[inline(always)]
     pub fn seeded(&self, symbols: &Symbols, pattern: u32) -> (&Generator, &plan::Node) {
-        let generator = &self.stamped[pattern as usize];
-        let plan = || self.query.plan_after_item(symbols, Some(generator.item));
-        (generator, self.seeded[pattern as usize].get_or_init(plan))
+        let stamped = &self.stamped[pattern as usize];
+        (stamped, stamped.plan.get().map(Box::as_ref).unwrap_or_else(|| self.plan_from(symbols, stamped)))
+    }
+
+    #[cold]
+    fn plan_from<'r>(&self, symbols: &Symbols, stamped: &'r Stamped) -> &'r plan::Node {
+        stamped.plan.get_or_init(|| self.query.plan_after_item(symbols, Some(stamped.item)))
     }
 
     /// The score of every match, if they all have the same.
@@ -154,7 +171,7 @@ impl Rule {
                 continue;
             };
             if matches!(source, Source::Stored(..) | Source::Cell(_)) {
-                stamped.push(generator.clone());
+                stamped.push(Stamped { generator: generator.clone(), plan: OnceLock::new() });
                 self.saved.push(*element);
             }
             match source {
@@ -168,7 +185,6 @@ impl Rule {
             }
             self.has_cells |= matches!(source, Source::Cell(_));
         }
-        self.seeded = stamped.iter().map(|_| OnceLock::new()).collect();
         self.stamped = stamped.into();
         let items = self.query.items.iter().filter_map(|item| match &item.kind {
             ItemKind::Generate(Generator { source: Source::Items(_), element, .. }) => Some(element),

@@ -191,7 +191,7 @@ impl Session {
                 let cell = match this.network.rules[rule as usize].cells.find(key, |cell| is_it(&cells[cell as usize]))
                 {
                     Some(cell) => cell as usize,
-                    None => this.make_cell(code, rule, pattern, key, inputs)?,
+                    None => this.make_cell(code, (rule, pattern, site), key, inputs)?,
                 };
                 if this.network.cells.faults == 0 {
                     Ok(cell)
@@ -203,7 +203,13 @@ impl Session {
     }
 
     #[inline(never)]
-    fn make_cell(&mut self, code: &Code, rule: u32, pattern: u32, key: u64, inputs: &[Word]) -> Fallible<usize> {
+    fn make_cell(
+        &mut self,
+        code: &Code,
+        (rule, pattern, site): (u32, u32, &Site),
+        key: u64,
+        inputs: &[Word],
+    ) -> Fallible<usize> {
         let cell = self.network.cells.cells.insert(Cell {
             rule,
             pattern,
@@ -220,7 +226,7 @@ impl Session {
         let state = &mut self.network.rules[rule as usize];
         state.cells.insert(key, cell as u32);
         state.effort += MAKING;
-        self.evaluate_whole(code, cell as u32, false).inspect_err(|_| self.unsettle(code, cell as u32, None))?;
+        self.evaluate_new(code, cell as u32, site, inputs).inspect_err(|_| self.unsettle(code, cell as u32, None))?;
         Ok(cell)
     }
 

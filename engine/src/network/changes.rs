@@ -100,9 +100,10 @@ impl Session {
 
     #[inline(always)]
     fn touch(&mut self, code: &Code, object: u32, changes: u64) {
-        if !self.network.touch.takes(object, changes, self.board.clock) {
+        let now = self.board.clock;
+        if !self.network.touch.takes(object, changes, now) {
             self.pass_on(code);
-            self.network.touch.takes(object, changes, self.board.clock);
+            self.network.touch.takes(object, changes, now);
         }
     }
 
@@ -167,7 +168,7 @@ impl Session {
                 self.notify(code, Subject::intake(index, key), change, member);
             }
             if is_alone && is_counted && !stays {
-                self.notify(code, Subject::occupancy(index, key), change, member);
+                self.notify_of_occupancy(code, index, key, change == ARRIVAL);
             }
         }
     }
@@ -238,10 +239,38 @@ impl Session {
         }
     }
 
+    /// A key has gained its first member, or lost its last. To a flag, that is its new answer.
+    #[inline(never)]
+    fn notify_of_occupancy(&mut self, code: &Code, index: usize, key: u64, has_member: bool) {
+        // Nothing else can wake a watcher meanwhile, unless a ledger has to hear of the rows that go.
+        let is_final = !self.network.is_amid_change && self.journal.ledger.is_empty();
+        let mut edge = self.network.watchers.first_of(Subject::occupancy(index, key));
+        while let Some(watcher) = self.network.watchers.next(&mut edge) {
+            match watcher {
+                Watcher::Flag { cell, index: own, needs_member } if own as usize == index && is_final => {
+                    self.set_flag(code, cell, has_member == needs_member)
+                }
+                other => self.network.watchers.woken.push(other),
+            }
+        }
+        if !self.network.watchers.woken.is_empty() {
+            self.wake_watchers(code, 0);
+        }
+    }
+
+    /// Makes changes that count as one, so that no cell takes note of a state in between.
+    pub(crate) fn as_one_change<T>(&mut self, code: &Code, change: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.network.is_amid_change, true);
+        let result = change(self);
+        self.flush(code);
+        self.network.is_amid_change = outer;
+        result
+    }
+
     fn wake_watchers(&mut self, code: &Code, member: u32) {
         while let Some(watcher) = self.network.watchers.woken.pop() {
             match watcher {
-                Watcher::Cell(cell) => self.unsettle(code, cell, None),
+                Watcher::Cell(cell) | Watcher::Flag { cell, .. } => self.unsettle(code, cell, None),
                 Watcher::Candidates(cell, branch) => self.unsettle(code, cell, Some((branch, member))),
                 Watcher::Member(cell, branch, member) => self.unsettle(code, cell, Some((branch, member))),
                 Watcher::Support(support) => self.shake(support),

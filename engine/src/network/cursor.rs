@@ -33,6 +33,15 @@ pub struct Cursor {
     pub batch: usize,
 }
 
+/// One of a rule's seeds, whose element is bound, and what is left of its plan.
+struct Sprout<'c> {
+    index: u32,
+    at: usize,
+    node: &'c Node,
+    steps: &'c [Step],
+    may_hold: bool,
+}
+
 impl Ord for Cursor {
     fn cmp(&self, other: &Self) -> Ordering {
         other.after.cmp(&self.after)
@@ -68,14 +77,14 @@ impl Session {
         let mut at = 0;
         loop {
             let state = &mut self.network.rules[index as usize];
-            let (seed, newest_first, before) = (state.seeds[at], state.order.newest_first, state.horizon);
+            let (seed, newest_first) = (state.seeds[at], state.order.newest_first);
             at += 1;
             let is_last = at == state.seeds.len();
             let may_hold = may_hold && is_last && state.queue.len() == 0 && state.cursors.is_empty();
-            let flow = match self.sprout(code, rule, &seed, (before, self.board.clock), newest_first) {
+            let flow = match self.sprout(code, rule, &seed, newest_first) {
                 None => Flow::Go,
                 Some((node, [])) if may_hold && node.choices.is_empty() && self.network.cells.faults == 0 => Flow::Held,
-                Some((node, steps)) => self.grow(code, (rule, index), at - 1, (node, steps), may_hold)?,
+                Some((node, steps)) => self.grow(code, rule, Sprout { index, at: at - 1, node, steps, may_hold })?,
             };
             if is_last {
                 let state = &mut self.network.rules[index as usize];
@@ -93,7 +102,6 @@ impl Session {
         code: &Code,
         rule: &'c Rule,
         seed: &Seed,
-        (before, until): (u64, u64),
         newest_first: bool,
     ) -> Option<(&'c Node, &'c [Step])> {
         let (generator, node) = rule.seeded(&code.symbols, seed.pattern);
@@ -109,26 +117,19 @@ impl Session {
         if !self.bind_as_at(generator, seed.element, newest_first, seed.stamp) {
             return None;
         }
-        self.follow((node, &node.steps), Window { seed: generator.item, before, until }, newest_first)
+        Some((node, self.sift(&node.steps)?))
     }
 
-    /// Searches on from the seed at a place, which has sprouted.
     #[inline(never)]
-    fn grow<'c>(
-        &mut self,
-        code: &'c Code,
-        (rule, index): (&'c Rule, u32),
-        at: usize,
-        start: (&'c Node, &'c [Step]),
-        may_hold: bool,
-    ) -> Fallible<Flow> {
+    fn grow<'c>(&mut self, code: &'c Code, rule: &'c Rule, sprout: Sprout<'c>) -> Fallible<Flow> {
+        let Sprout { index, at, node, steps, may_hold } = sprout;
         let state = &self.network.rules[index as usize];
         let seed = state.seeds[at];
         let item = rule.stamped[seed.pattern as usize].item;
         let window = Window { seed: item, before: state.horizon, until: self.board.clock };
         let mut search = rule_search(rule, index, state.order, window, rule.seed_batch);
         search.may_hold = may_hold;
-        self.advance(code, rule, Some(&seed), &mut search, start, rule.seed_batch)
+        self.advance(code, rule, Some(&seed), &mut search, (node, steps), rule.seed_batch)
             .inspect_err(|_| self.shelve_seeds(rule, index, at + 1, window))
     }
 
@@ -147,9 +148,7 @@ impl Session {
         let order = self.network.rules[index as usize].order;
         let start = match &cursor.seed {
             None => Some(rule.query.root(&code.symbols)).map(|root| (root, &root.steps[..])),
-            Some(seed) => {
-                self.sprout(code, rule, seed, (cursor.window.before, cursor.window.until), order.newest_first)
-            }
+            Some(seed) => self.sprout(code, rule, seed, order.newest_first),
         };
         let Some(start) = start else { return Ok(()) };
         let mut search = rule_search(rule, index, order, cursor.window, cursor.batch);
@@ -180,7 +179,7 @@ impl Session {
             return Ok(Flow::Go);
         }
         self.searching += 1;
-        let outcome = self.descend_by(code, search, node, steps);
+        let outcome = self.descend_in_place(code, search, node, steps);
         self.searching -= 1;
         match outcome {
             Ok(flow @ (Flow::Go | Flow::Held)) if self.network.unsorted.is_empty() => Ok(flow),

@@ -39,6 +39,7 @@ pub struct Network {
     pub awake: Bits,
     /// The changes that have not reached the indexes and the rules yet.
     touch: Touch,
+    is_amid_change: bool,
     /// Some rule has been searched, so changes may have to leave seeds.
     is_open: bool,
     /// Records of the search in progress that came out of order, or have no key yet.
@@ -54,6 +55,7 @@ impl Network {
             rules: code.rules.iter().map(RuleState::new).collect(),
             awake: Bits::full(code.rulesets.last().map_or(0, |last| last.first_bit + last.rules.len() + 1)),
             touch: Touch::default(),
+            is_amid_change: false,
             is_open: false,
             unsorted: Vec::new(),
             watchers: Watchers::new(code.symbols.restless),

@@ -4,10 +4,11 @@ use super::cells::{Cell, Row};
 use super::cursor::Seed;
 use super::watchers::{Subject, Watcher};
 use crate::Session;
-use crate::board::{EXISTENCE, GONE, Word, copy_few, few};
+use crate::board::{EXISTENCE, GONE, Word, few};
 use crate::compile::Code;
-use crate::compile::form::{ROW_ORDER, SiteKind};
+use crate::compile::form::{ROW_ORDER, Site};
 use crate::error::Fallible;
+use crate::run::Sight;
 
 /// The least work in refreshes that makes a cell look whether to split, and the least in one that counts.
 const SPLIT_WORK: u32 = 64;
@@ -54,23 +55,61 @@ impl Session {
         }
     }
 
-    /// Refreshes a cell that is one look in an index, and so goes on watching just what it did.
+    /// Evaluates a new cell, without a search if it is one look in an index or a table.
+    #[inline(always)]
+    pub(super) fn evaluate_new(&mut self, code: &Code, id: u32, site: &Site, inputs: &[Word]) -> Fallible<()> {
+        let start = self.network.watchers.reads.len();
+        let Some((lookup, expected)) = site.lookup(code).filter(|_| !site.call.lacks_input(inputs)) else {
+            return self.evaluate_whole(code, id, false);
+        };
+        let Some(Sight { holds, index }) = self.tracked(|this| this.look(code, lookup, inputs)) else {
+            return self.evaluate_whole(code, id, false);
+        };
+        let watcher =
+            index.map_or(Watcher::Cell(id), |index| Watcher::Flag { cell: id, index, needs_member: expected });
+        let cell = &mut self.network.cells.cells[id as usize];
+        cell.watch = self.network.watchers.watch_one(watcher, start);
+        if holds == expected {
+            (cell.made, cell.is_first) = (self.board.clock, true);
+        }
+        Ok(())
+    }
+
+    /// Refreshes such a cell, which goes on watching just what it did.
     #[inline]
     fn look_again(&mut self, code: &Code, id: u32) -> bool {
         let cell = &self.network.cells.cells[id as usize];
-        let (site, rule) = (cell.site(code), cell.rule);
-        let SiteKind::Holds(expected) = site.kind else { return false };
-        let Some(lookup) = code.routine(&site.call).lookup(&code.symbols) else { return false };
-        let mut inputs = [Word::ZERO; 4];
-        if cell.words.len() > inputs.len() || !self.network.watchers.is_of_one_subject(cell.watch) {
+        let Some((lookup, expected)) = cell.site(code).lookup(code) else { return false };
+        if !self.network.watchers.is_of_one_subject(cell.watch) {
             return false;
         }
-        copy_few(&mut inputs, &cell.words);
-        let Some(holds) = self.look(code, lookup, &inputs) else { return false };
-        self.publish_one(code, id, (holds == expected).then_some(&[]), true);
-        self.network.rules[rule as usize].effort += 1;
-        self.mark_fresh(id);
+        let Some(sight) = self.look(code, lookup, &few::<4>(&cell.words)) else { return false };
+        self.network.cells.cells[id as usize].is_stale = false;
+        self.set_flag(code, id, sight.holds == expected);
         true
+    }
+
+    /// Gives a cell without outputs its row, or takes it away. One that is stale will look for itself.
+    #[inline(always)]
+    pub(super) fn set_flag(&mut self, code: &Code, id: u32, has_row: bool) {
+        let cells = &mut self.network.cells;
+        let cell = &mut cells.cells[id as usize];
+        if cell.is_stale {
+            return;
+        }
+        let (rule, pattern) = (cell.rule, cell.pattern);
+        self.network.rules[rule as usize].effort += 1;
+        if has_row == (cell.made != GONE) {
+            return;
+        }
+        cells.pinned -= usize::from(std::mem::take(&mut cell.pinned_at) != 0);
+        if has_row {
+            (cell.made, cell.is_first) = (self.board.tick(), false);
+            self.sow(code, rule, Seed { pattern, element: Word::small(id.into()), stamp: self.board.clock });
+        } else {
+            cell.made = GONE;
+            self.note_loss(id);
+        }
     }
 
     pub(super) fn evaluate_whole(&mut self, code: &Code, id: u32, is_news: bool) -> Fallible<()> {

@@ -36,10 +36,10 @@ impl Subject {
         Self::bucket(index, !key)
     }
 
-    /// Whether an index's bucket has any member.
+    /// Whether an index's bucket has any member. Within one index, no two keys collide.
     #[inline]
     pub fn occupancy(index: usize, key: u64) -> Self {
-        Self(mix(key, !(index as u64)))
+        Self(key ^ mix(0, index as u64))
     }
 
     /// Whether a fact is there.
@@ -71,6 +71,12 @@ impl Read {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Watcher {
     Cell(u32),
+    /// A cell that has its row just while a key of this index has a member, or just while it has none.
+    Flag {
+        cell: u32,
+        index: u32,
+        needs_member: bool,
+    },
     /// A split cell and one of its branches, which hears of each candidate that comes, goes or changes.
     Candidates(u32, u32),
     /// A split cell, a branch and a candidate.
@@ -217,6 +223,16 @@ impl Watchers {
         Watch(first)
     }
 
+    /// The same for a new watcher that has read at most one thing.
+    #[inline]
+    pub fn watch_one(&mut self, watcher: Watcher, start: usize) -> Watch {
+        let read = (self.reads.len() > start).then(|| self.reads.pop()).flatten();
+        Watch(
+            read.filter(|read| read.subject != Subject::QUIET)
+                .map_or(NONE, |read| self.join(watcher, read.subject, read.mask)),
+        )
+    }
+
     /// Whether a watch is of the comings and goings of exactly one thing.
     #[inline]
     pub fn is_of_one_subject(&self, Watch(edge): Watch) -> bool {
@@ -233,13 +249,13 @@ impl Watchers {
 
     fn join(&mut self, watcher: Watcher, subject: Subject, mask: u64) -> u32 {
         let edge = self.edges.vacant_key() as u32;
-        let next = self.first_of(subject);
-        if next == NONE {
-            self.first.insert(subject.0, edge);
-        } else {
+        let edges = &self.edges;
+        let first = self.first.find_or_insert(subject.0, edge, |edge| edges[edge as usize].subject == subject);
+        if let Some(next) = first {
             self.first.replace(subject.0, next, edge);
             self.edges[next as usize].previous = edge;
         }
+        let next = first.unwrap_or(NONE);
         self.edges.insert(Edge { subject, mask, watcher, previous: NONE, next, sibling: NONE }) as u32
     }
 
@@ -260,7 +276,7 @@ impl Watchers {
     }
 
     #[inline(always)]
-    fn first_of(&self, subject: Subject) -> u32 {
+    pub fn first_of(&self, subject: Subject) -> u32 {
         self.first.find(subject.0, |edge| self.edges[edge as usize].subject == subject).unwrap_or(NONE)
     }
 
@@ -270,6 +286,14 @@ impl Watchers {
         while edge != NONE {
             edge = self.cut(edge);
         }
+    }
+
+    /// The watcher at an edge, which moves on to the next of its subject.
+    #[inline(always)]
+    pub fn next(&self, edge: &mut u32) -> Option<Watcher> {
+        let &Edge { watcher, next, .. } = self.edges.get(*edge as usize)?;
+        *edge = next;
+        Some(watcher)
     }
 
     /// Adds to `woken` those that care for these changes of a subject.

@@ -6,35 +6,29 @@
 use smallvec::SmallVec;
 
 use super::element::place_of;
-use super::join::{DEEP, Lookup, PATIENCE, RANKED};
-use super::search::{Flow, Search, Sink};
+use super::join::{BATCH, DEEP, Lookup, PATIENCE, RANKED, Visit};
+use super::search::{Flow, Search};
 use crate::Session;
-use crate::board::{Band, CACHED, Entry, Group, Word};
+use crate::board::{Band, Entry, Group, Word};
 use crate::compile::Code;
-use crate::compile::form::Generator;
-use crate::compile::plan::{Choice, Node, Step};
+use crate::compile::form::{Generator, Source};
+use crate::compile::plan::{Choice, Node};
 use crate::error::Fallible;
 
 /// The entries that an ordered loop may pass over before it asks the tree for help.
 const SCAN: usize = 24;
-/// How many entries are brought into the cache together.
-const AHEAD: usize = 16;
 
 /// A long loop, and its account of itself.
 pub(super) struct Loop<'c> {
     node: &'c Node,
-    generator: &'c Generator,
-    next: (&'c Node, &'c [Step]),
+    visit: Visit<'c>,
     /// At most how many candidates it has.
     size: usize,
-    /// The place in the order of the last candidate, if candidates come in order.
-    last: Option<Word>,
+    last: Option<u32>,
     visited: usize,
     fruitful: u64,
     wasted: u64,
     reconsider_at: u64,
-    /// Where its reads begin.
-    reads: usize,
 }
 
 impl<'c> Loop<'c> {
@@ -48,7 +42,7 @@ impl<'c> Loop<'c> {
         size: usize,
         reads: usize,
     ) -> Self {
-        let (generator, next) = (&choice.generator, node.after(choice, search.query, &code.symbols));
+        let visit = Visit::new(code, search, node, choice, is_exact, reads);
         let may_switch = node.is_first(choice) && node.choices.len() > 1 && search.suspended.is_none();
         let reconsider_at = match may_switch {
             true if node.is_clumsy => 0,
@@ -56,8 +50,7 @@ impl<'c> Loop<'c> {
             false => u64::MAX,
         };
         search.may_hold = false;
-        let next = (next, next.steps_after(is_exact));
-        Self { node, generator, next, size, last: None, visited: 0, fruitful: 0, wasted: 0, reconsider_at, reads }
+        Self { node, visit, size, last: None, visited: 0, fruitful: 0, wasted: 0, reconsider_at }
     }
 }
 
@@ -73,20 +66,16 @@ impl Session {
         lookup: &Lookup,
         reads: usize,
     ) -> Fallible<Flow> {
-        let Group::Bucket(bucket) = lookup.group else {
-            let (next, member) = (
-                node.after(choice, search.query, &code.symbols),
-                self.board.indexes[lookup.index].members(lookup.group).next(),
-            );
-            let visit = |member| {
-                super::stack::with_room(|| {
-                    self.visit(code, search, &choice.generator, member, (next, &next.steps), reads)
-                })
-            };
-            return member.map_or(Ok(Flow::Go), visit);
-        };
         let size = self.board.indexes[lookup.index].size(lookup.group);
         let progress = &mut Loop::new(code, search, node, choice, lookup.is_exact, size, reads);
+        let bucket = match lookup.group {
+            Group::Bucket(bucket) => bucket,
+            Group::Lone(member) => {
+                let flow = super::stack::with_room(|| self.candidates(code, search, progress, &[member]))?;
+                return Ok(flow.unwrap_or(Flow::Go));
+            }
+            Group::Empty => return Ok(Flow::Go),
+        };
         // Out of turn, the loops before this one in the order have not been bound.
         let from = self.resumed_age(search, &choice.generator).filter(|_| node.is_first(choice));
         if choice.generator.item >= DEEP {
@@ -109,31 +98,31 @@ impl Session {
         self.board.indexes[index].open(bucket);
         let (entries, domain) = (&self.board.indexes[index].buckets[bucket], self.board.indexes[index].shape.domain);
         let (has_tree, mut walk) = (is_ranked && entries.tree().is_some(), entries.walk(search.newest_first, from));
-        let is_cold = self.board.size(domain) > CACHED && search.wanted > 1 && !matches!(search.sink, Sink::Witness);
+        let (mut members, mut batch) = ([0; BATCH], search.first_batch());
         let (mut passed, mut leapt, mut count_at) = (0, 0, 0);
-        let mut patience = if has_tree { SCAN } else { usize::MAX };
         let mut flow = None;
         while flow.is_none() && (!has_tree || search.is_ordered()) {
-            if is_cold && progress.visited.is_multiple_of(AHEAD) {
-                self.board.store().warm(domain, self.board.indexes[index].buckets[bucket].coming(walk, band, AHEAD));
-            }
             let entries = &mut self.board.indexes[index].buckets[bucket];
-            flow = match entries.next(&mut walk, band, &mut passed, patience) {
-                Ok(Some(entry)) => self.candidate(code, search, progress, entry)?,
-                Ok(None) => Some(Flow::Go),
-                Err(_) => {
-                    // Sorting all that the band holds is quicker once that is less than the walk has cost.
-                    if passed >= count_at {
-                        count_at = 4 * passed;
-                        if entries.tree().is_some_and(|tree| tree.ranked(band, None).nth(passed / 4).is_none()) {
-                            break;
-                        }
-                    }
-                    let (steps, distance) = entries.leap(&mut walk, band, 4 * passed);
-                    (passed, leapt, patience) = (passed + steps, leapt + distance, passed + steps + SCAN);
-                    None
+            let (count, skipped) =
+                entries.take(&mut walk, band, &mut members[..batch], if has_tree { SCAN } else { usize::MAX });
+            passed += skipped;
+            if count > 0 || walk.len() == 0 {
+                batch = BATCH.min(2 * batch);
+                self.board.warm(domain, &members[..count]);
+                flow = self
+                    .candidates(code, search, progress, &members[..count])?
+                    .or((walk.len() == 0).then_some(Flow::Go));
+                continue;
+            }
+            // Sorting all that the band holds is quicker once that is less than the walk has cost.
+            if passed >= count_at {
+                count_at = 4 * passed;
+                if entries.tree().is_some_and(|tree| tree.ranked(band, None).nth(passed / 4).is_none()) {
+                    break;
                 }
-            };
+            }
+            let (steps, distance) = entries.leap(&mut walk, band, 4 * passed);
+            (passed, leapt) = (passed + steps, leapt + distance);
         }
         self.work += passed as u64 / 8;
         if is_ranked {
@@ -162,19 +151,19 @@ impl Session {
             (after, most) = (entries.last().copied(), most.saturating_mul(8));
             if search.is_ordered() {
                 let place = |entry: &Entry| place_of(entry.age, search.newest_first);
-                entries.retain(|entry| Some(place(entry)) > progress.last);
+                let floor = self.floor(search, progress);
+                entries.retain(|entry| Some(place(entry)) > floor);
                 entries.sort_unstable_by_key(place);
             } else if !progress.node.is_clumsy {
                 progress.reconsider_at = u64::MAX;
             }
-            for entry in entries {
-                if let Some(flow) = self.candidate(code, search, progress, entry)? {
-                    return Ok(flow);
-                }
-                // Candidates that come out of order leave no floor to hand the rest over at.
-                if !search.is_ordered() {
-                    progress.reconsider_at = u64::MAX;
-                }
+            let members: SmallVec<[u32; 8]> = entries.iter().map(|entry| entry.member).collect();
+            if let Some(flow) = self.candidates(code, search, progress, &members)? {
+                return Ok(flow);
+            }
+            // Candidates that come out of order leave no floor to hand the rest over at. Their first batch is of one.
+            if !search.is_ordered() {
+                progress.reconsider_at = u64::MAX;
             }
             if is_last {
                 return Ok(Flow::Go);
@@ -196,35 +185,42 @@ impl Session {
         self.resumes_at(search, generator).map(|place| place.bits().unsigned_abs())
     }
 
-    /// Tries one candidate. Returns a flow if the loop is over.
-    #[inline(always)]
-    pub(super) fn candidate<'c>(
+    /// Tries candidates in turn. Returns a flow if the loop is over.
+    #[inline(never)]
+    pub(super) fn candidates<'c>(
         &mut self,
         code: &'c Code,
         search: &mut Search<'c>,
         progress: &mut Loop<'c>,
-        entry: Entry,
+        members: &[u32],
     ) -> Fallible<Option<Flow>> {
-        if progress.wasted >= progress.reconsider_at
-            && progress.size > progress.visited + 2
-            && (search.found < search.wanted || search.shuffling > 0)
-            && let Some(flow) = self.reconsider(code, search, progress)?
-        {
-            return Ok(Some(flow));
-        }
-        let (work, found) = (self.work, search.found);
-        match self.visit(code, search, progress.generator, entry.member, progress.next, progress.reads)? {
-            Flow::Go => {}
-            stop => return Ok(Some(stop)),
-        }
-        progress.visited += 1;
-        progress.last = Some(place_of(entry.age, search.newest_first));
-        if search.found == found {
-            progress.wasted += self.work - work;
-        } else {
-            progress.fruitful += 1;
+        for &member in members {
+            if progress.wasted >= progress.reconsider_at
+                && progress.size > progress.visited + 2
+                && !search.has_enough()
+                && let Some(flow) = self.reconsider(code, search, progress)?
+            {
+                return Ok(Some(flow));
+            }
+            let (work, found) = (self.work, search.found);
+            match self.visit(code, search, &progress.visit, member)? {
+                Flow::Go => {}
+                stop => return Ok(Some(stop)),
+            }
+            (progress.visited, progress.last) = (progress.visited + 1, Some(member));
+            if search.found == found {
+                progress.wasted += self.work - work;
+            } else {
+                progress.fruitful += 1;
+            }
         }
         Ok(None)
+    }
+
+    /// The place in the order of a loop's last candidate.
+    fn floor(&self, search: &Search, progress: &Loop) -> Option<Word> {
+        let Source::Stored(domain, _) = progress.visit.generator.source else { return None };
+        Some(place_of(self.board.store().age(domain, progress.last?), search.newest_first))
     }
 
     /// Finishes a loop through the generator with the fewest candidates, if that is worth the loss of order.
@@ -265,7 +261,7 @@ impl Session {
         };
 
         let (floors, reads) = (self.floors.len(), self.network.watchers.reads.len());
-        self.floors.extend(progress.last.map(|last| (node.choices[0].generator.item, last)));
+        self.floors.extend(self.floor(search, progress).map(|last| (node.choices[0].generator.item, last)));
         search.floors += self.floors.len() - floors;
         if self.tracking {
             self.read_bucket(search, &choice.generator, lookup.index, lookup.key);
@@ -280,7 +276,7 @@ impl Session {
         search.floors -= self.floors.len() - floors;
         self.floors.truncate(floors);
         if matches!(flow, Ok(Flow::Witness)) {
-            self.network.watchers.reads.drain(progress.reads..reads);
+            self.network.watchers.reads.drain(progress.visit.reads..reads);
         }
         flow.map(Some)
     }

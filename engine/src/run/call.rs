@@ -3,12 +3,10 @@
 use super::tuples::TupleSet;
 use super::{Search, Sink, Solutions};
 use crate::Session;
-use crate::board::{EXISTENCE, Group, Word, Words, check_size, fold_key};
+use crate::board::{Word, check_size};
 use crate::compile::Code;
 use crate::compile::form::{Body, Branch, Call, Routine, Site, SiteKind, Target};
-use crate::compile::lookup::{KeyPart, Lookup, Place};
 use crate::error::{Fallible, Fault};
-use crate::network::Subject;
 
 impl Call {
     /// Like a comparison, a relation does not hold of an unknown value.
@@ -133,52 +131,7 @@ impl Session {
             .filter(|_| !self.network.beliefs.is_weighing && !call.lacks_input(inputs));
         lookup
             .and_then(|lookup| self.look(code, lookup, inputs))
-            .map_or_else(|| self.has_witness(code, call, inputs), Ok)
-    }
-
-    /// None if the bucket holds a stranger, which only a search can tell from the others.
-    #[inline(always)]
-    pub(crate) fn look(&mut self, code: &Code, lookup: &Lookup, inputs: &[Word]) -> Option<bool> {
-        self.flush(code);
-        let part = |part: &KeyPart| match *part {
-            KeyPart::Input(input) => inputs[input],
-            KeyPart::Const(value) => value,
-        };
-        let (number, shape) = match &lookup.place {
-            Place::Index(number, shape) => (*number, shape),
-            &Place::Table(table) => {
-                let tuple: Words = lookup.key.iter().map(part).collect();
-                let key = self.board.tuple_key(table, &tuple);
-                if self.tracking {
-                    self.network.watchers.read_tuple(table, key, 0);
-                }
-                return Some(self.board.find_fact(table, key, &tuple).is_some());
-            }
-        };
-        let mut key = 0;
-        for value in lookup.key.iter().map(part) {
-            if !value.is_known() {
-                return Some(false);
-            }
-            key = fold_key(key, self.board.heap.key(value));
-        }
-        let index = self.board.index(number, shape);
-        let (board, kept) = (self.board.store(), &self.board.indexes[index]);
-        let group = kept.find(key);
-        let is_exact = matches!(&*lookup.key, [only] if part(only).is_plain());
-        let fits = |member| {
-            let mut columns = shape.keys.iter().zip(&lookup.key);
-            let member = board.member(shape.domain, member);
-            columns.all(|(column, value)| self.board.heap.equal(board.column(member, column), part(value)))
-        };
-        if !is_exact && !kept.members(group).next_back().is_none_or(fits) {
-            return None;
-        }
-        if self.tracking {
-            self.watch_bucket(index, shape.domain, 0, true);
-            self.network.watchers.read_bucket(shape.domain, Subject::occupancy(index, key), EXISTENCE);
-        }
-        Some(group != Group::Empty)
+            .map_or_else(|| self.has_witness(code, call, inputs), |sight| Ok(sight.holds))
     }
 
     #[inline(never)]

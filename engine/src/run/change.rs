@@ -88,7 +88,7 @@ impl Session {
             }
             this.store(code, index, column, stored, value.is_known());
             if !is_instance {
-                this.hand_down(code, frame, column.slot);
+                this.as_one_change(code, |this| this.hand_down(code, frame, column.slot));
             }
             this.settle_slots(code, column.bit())?;
             for &demon in triggers.iter().filter(|_| changes).flat_map(|triggers| &triggers.demons) {

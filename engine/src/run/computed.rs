@@ -56,7 +56,7 @@ impl Session {
         let start = self.resumes_at(search, generator).map_or(0, |place| place.bits() as usize);
         let mut flow = Flow::Go;
         for place in start..count {
-            if search.found >= search.wanted && search.shuffling == 0 {
+            if search.has_enough() {
                 flow = Flow::Enough;
                 break;
             }

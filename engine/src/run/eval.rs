@@ -28,11 +28,12 @@ impl Session {
     #[inline(always)]
     pub(super) fn at_hand(&self, expr: &Expr) -> Option<Word> {
         let reg = |reg: Reg| self.stack.get(self.base + reg as usize).copied();
-        // With three kinds, two comparisons choose; more would take a table, which is slower.
         match expr {
             Expr::Reg(own) => reg(*own),
             Expr::Field(owner, column) => self.board.objects.read_by_offset(reg(*owner)?, column),
             Expr::Const(value) => Some(*value),
+            _ if self.tracking => None,
+            Expr::Global(offset, _) => self.board.objects.global(*offset),
             _ => None,
         }
     }
@@ -93,10 +94,7 @@ impl Session {
     fn compute(&mut self, code: &Code, expr: &Expr) -> Fallible<Word> {
         let stored = match expr {
             Expr::Arithmetic(first, rest) => return self.calculate(code, first, rest, expr),
-            Expr::Named(..) | Expr::Global(..) if self.tracking => None,
-            Expr::Global(offset, _) => {
-                return self.board.objects.global(*offset).map_or_else(|| self.compute_rarer(code, expr), Ok);
-            }
+            Expr::Named(..) if self.tracking => None,
             Expr::Named(reg, column) | Expr::Field(reg, column) => {
                 let owner = self.stack.get(self.base + *reg as usize);
                 owner.and_then(|&owner| self.board.objects.read_by_layout(owner, column.slot))

@@ -1,8 +1,10 @@
 //! The loops of a search over stored elements.
 
+use std::ops::ControlFlow;
+
 use super::search::{Flow, Search, Sink};
 use crate::Session;
-use crate::board::{ARRIVAL, Band, CACHED, Domain, EXISTENCE, Group, IndexShape, Word, fold_key};
+use crate::board::{ARRIVAL, Band, Domain, EXISTENCE, Group, IndexShape, Word, fold_key};
 use crate::compile::Code;
 use crate::compile::form::{Expr, Generator, Source};
 use crate::compile::plan::{Choice, Limit, Node, Probe, Step};
@@ -11,6 +13,8 @@ use crate::network::Subject;
 
 /// The candidates that a loop may waste before it looks at the alternatives.
 pub const PATIENCE: u64 = 4;
+/// The most candidates that are listed, and brought into the cache, together.
+pub const BATCH: usize = 16;
 /// The most entries that are scanned whatever their ranks.
 pub const RANKED: usize = 32;
 /// From this item on, a search looks whether the native stack has room.
@@ -28,19 +32,67 @@ pub struct Lookup {
     pub is_exact: bool,
 }
 
-impl Session {
+/// What is the same for each candidate of a loop.
+pub struct Visit<'c> {
+    pub generator: &'c Generator,
+    /// That of member 0.
+    first_element: Word,
+    /// The latest stamp that the search admits.
+    latest: u64,
+    next: &'c Node,
+    steps: &'c [Step],
+    /// Where the loop's reads begin.
+    pub reads: usize,
+}
+
+impl<'c> Visit<'c> {
     #[inline(always)]
-    pub(super) fn choose<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node) -> Fallible<Flow> {
-        match &node.choices[0].probe {
-            None => self.computed(code, search, node),
-            Some(probe @ Probe { filtered: Some(filtered), .. }) => {
-                self.probe_either(code, search, node, probe, filtered)
-            }
-            Some(probe) => self.probe(code, search, node, probe),
+    pub fn new(code: &Code, search: &Search, node: &'c Node, choice: &'c Choice, is_exact: bool, reads: usize) -> Self {
+        let (generator, next) = (&choice.generator, node.after(choice, search.query, &code.symbols));
+        let first_element = choice.probe.as_ref().map_or(Word::ZERO, |probe| probe.shape.domain.element(0));
+        let (latest, steps) = (search.window.latest(generator.item), next.steps_after(is_exact));
+        Self { generator, first_element, latest, next, steps, reads }
+    }
+}
+
+impl Session {
+    /// Runs a node's first choice; unless it has a single candidate, which is returned, with whether its key is exact.
+    #[inline(always)]
+    pub(super) fn join<'c>(
+        &mut self,
+        code: &'c Code,
+        search: &mut Search<'c>,
+        node: &'c Node,
+        probe: &'c Probe,
+    ) -> ControlFlow<Fallible<Flow>, (u32, bool)> {
+        if self.tracking {
+            return ControlFlow::Break(self.probe(code, search, node, probe));
         }
+        if let Some(sole) = self.board.sole_member(probe.shape.domain) {
+            return ControlFlow::Continue((sole, false));
+        }
+        let ready = if probe.filtered.is_none() { self.board.ready_index(probe.number) } else { None };
+        let Some(index) = ready else { return ControlFlow::Break(self.probe(code, search, node, probe)) };
+        ControlFlow::Break(match self.look_up(code, probe, index) {
+            Ok(Some(Lookup { group: Group::Empty, .. })) => Ok(Flow::Go),
+            Ok(Some(Lookup { group: Group::Lone(member), is_exact, .. })) => {
+                return ControlFlow::Continue((member, is_exact));
+            }
+            Ok(Some(lookup)) => self.short_loop(code, search, node, &lookup, 0),
+            Ok(None) => self.probe(code, search, node, probe),
+            Err(fault) => Err(fault),
+        })
     }
 
     /// Goes by the filtered index once searches have wasted far more for want of it than it costs.
+    #[inline(always)]
+    fn probe<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node, plain: &Probe) -> Fallible<Flow> {
+        match &plain.filtered {
+            None => self.probe_by(code, search, node, plain),
+            Some(filtered) => self.probe_either(code, search, node, plain, filtered),
+        }
+    }
+
     #[inline(never)]
     fn probe_either<'c>(
         &mut self,
@@ -51,10 +103,10 @@ impl Session {
         filtered: &Probe,
     ) -> Fallible<Flow> {
         if self.board.ready_index(filtered.number).is_some() {
-            return self.probe(code, search, node, filtered);
+            return self.probe_by(code, search, node, filtered);
         }
         let (work, found) = (self.work, search.found);
-        let flow = self.probe(code, search, node, plain);
+        let flow = self.probe_by(code, search, node, plain);
         let wasted = (self.work - work).saturating_sub(PATIENCE * (search.found - found) as u64) / PATIENCE;
         if wasted > 0 && self.board.is_worth_having(filtered.number, filtered.shape.domain, wasted) {
             self.board.index(filtered.number, &filtered.shape);
@@ -62,37 +114,38 @@ impl Session {
         flow
     }
 
+    /// Goes through the candidates, whether or not there is an index yet, and logs what that reads.
     #[inline(never)]
-    fn probe<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node, probe: &Probe) -> Fallible<Flow> {
-        let choice @ Choice { generator, .. } = &node.choices[0];
-        let (member, is_exact, reads) = if let Some(sole) = self.board.sole_member(probe.shape.domain)
-            && !self.tracking
-            && generator.item < DEEP
-        {
-            (sole, false, 0)
-        } else {
-            let index = match self.board.ready_index(probe.number) {
-                Some(index) => index,
-                None if self.may_scan(search, node, probe) => return self.scan(code, search, node, probe),
-                None => self.board.index(probe.number, &probe.shape),
-            };
-            if matches!(search.sink, Sink::Candidates(_)) {
-                return self.list_candidates(code, search, choice, index);
-            }
-            let lookup = self.look_up(code, probe, index)?.unwrap_or_else(|| self.everything(code, probe.shape.domain));
-            // What the key read stays, since an exact key is not tested again.
-            let reads = self.network.watchers.reads.len();
-            if self.tracking {
-                self.read_bucket(search, generator, lookup.index, lookup.key);
-            }
-            match lookup.group {
-                Group::Empty => return Ok(Flow::Go),
-                Group::Lone(member) if generator.item < DEEP => (member, lookup.is_exact, reads),
-                _ => return self.short_loop(code, search, node, &lookup, reads),
-            }
+    fn probe_by<'c>(
+        &mut self,
+        code: &'c Code,
+        search: &mut Search<'c>,
+        node: &'c Node,
+        probe: &Probe,
+    ) -> Fallible<Flow> {
+        let choice = &node.choices[0];
+        let index = match self.board.ready_index(probe.number) {
+            Some(index) => index,
+            None if self.may_scan(search, node, probe) => return self.scan(code, search, node, probe),
+            None => self.board.index(probe.number, &probe.shape),
         };
-        let next = node.after(choice, search.query, &code.symbols);
-        self.visit(code, search, generator, member, (next, next.steps_after(is_exact)), reads)
+        if matches!(search.sink, Sink::Candidates(_)) {
+            return self.list_candidates(code, search, choice, index);
+        }
+        let lookup = self.look_up(code, probe, index)?.unwrap_or_else(|| self.everything(code, probe.shape.domain));
+        // What the key read stays, since an exact key is not tested again.
+        let reads = self.network.watchers.reads.len();
+        if self.tracking {
+            self.read_bucket(search, &choice.generator, lookup.index, lookup.key);
+        }
+        match lookup.group {
+            Group::Empty => Ok(Flow::Go),
+            Group::Lone(member) if choice.generator.item < DEEP => {
+                let visit = Visit::new(code, search, node, choice, lookup.is_exact, reads);
+                self.visit(code, search, &visit, member)
+            }
+            _ => self.short_loop(code, search, node, &lookup, reads),
+        }
     }
 
     /// A loop through a bucket that has nothing to decide.
@@ -106,68 +159,62 @@ impl Session {
         reads: usize,
     ) -> Fallible<Flow> {
         self.check_interrupt()?;
-        let choice = &node.choices[0];
-        let Group::Bucket(place) = lookup.group else {
+        let (choice, index, mut members) = (&node.choices[0], &self.board.indexes[lookup.index], [0; BATCH]);
+        let is_simple = |size: usize| {
+            size <= 2
+                || (node.choices.len() == 1 || size <= PATIENCE as usize + 2 && !node.is_clumsy)
+                    && self.resumes_at(search, &choice.generator).is_none()
+        };
+        let count = match lookup.group {
+            Group::Bucket(bucket) if choice.generator.item < DEEP => Some(&index.buckets[bucket as usize])
+                .filter(|bucket| is_simple(bucket.len()))
+                .and_then(|bucket| bucket.list(lookup.band, search.newest_first, &mut members)),
+            _ => None,
+        };
+        let Some(members) = count.map(|count| &members[..count]) else {
             return self.long_loop(code, search, node, choice, lookup, reads);
         };
-        let bucket = &self.board.indexes[lookup.index].buckets[place as usize];
-        let size = bucket.len();
-        let domain = self.board.indexes[lookup.index].shape.domain;
-        let is_from_start = self.resumes_at(search, &choice.generator).is_none();
-        if size > 2 && is_from_start && self.board.size(domain) > CACHED {
-            self.board.store().warm(domain, bucket.coming(bucket.walk(search.newest_first, None), lookup.band, RANKED));
-        }
-        let is_simple = size <= 2
-            || is_from_start
-                && (node.choices.len() == 1 || size <= PATIENCE as usize + 2 && !node.is_clumsy)
-                && (size <= RANKED || lookup.band == Band::ALL);
-        let Some(mut places) = bucket.single_run().filter(|_| is_simple && choice.generator.item < DEEP) else {
-            return self.long_loop(code, search, node, choice, lookup, reads);
-        };
-        let next = node.after(choice, search.query, &code.symbols);
-        let (steps, may_hold) = (next.steps_after(lookup.is_exact), search.may_hold);
-        while let Some(at) = if search.newest_first { places.next_back() } else { places.next() } {
-            if let Some(member) = self.board.indexes[lookup.index].buckets[place as usize].member(at, lookup.band) {
-                search.may_hold = may_hold && places.is_empty();
-                match self.visit(code, search, &choice.generator, member, (next, steps), reads)? {
-                    Flow::Go => {}
-                    stop => return Ok(stop),
-                }
+        self.board.warm(index.shape.domain, members);
+        let (visit, may_hold) = (Visit::new(code, search, node, choice, lookup.is_exact, reads), search.may_hold);
+        let mut members = members.iter();
+        while let Some(&member) = members.next() {
+            search.may_hold = may_hold && members.len() == 0;
+            match self.visit(code, search, &visit, member)? {
+                Flow::Go => {}
+                stop => return Ok(stop),
             }
         }
         Ok(Flow::Go)
     }
 
-    /// Tries one candidate of a loop whose reads begin at `reads`.
+    /// Tries one candidate.
     #[inline(always)]
     pub(super) fn visit<'c>(
         &mut self,
         code: &'c Code,
         search: &mut Search<'c>,
-        generator: &Generator,
+        visit: &Visit<'c>,
         member: u32,
-        (next, steps): (&'c Node, &'c [Step]),
-        reads: usize,
     ) -> Fallible<Flow> {
-        if search.found >= search.wanted && search.shuffling == 0 {
+        if search.has_enough() {
             return Ok(Flow::Enough);
         }
-        let element = match generator.source {
-            Source::Stored(Domain::Facts(_), _) => Word::small(member.into()),
-            _ => Word::object(member),
-        };
         self.work += 1;
-        if !self.bind_as_at(generator, element, search.newest_first, search.window.latest(generator.item)) {
+        let element = Word::raw(visit.first_element.bits() + i64::from(member));
+        if !self.bind_as_at(visit.generator, element, search.newest_first, visit.latest) {
             return Ok(Flow::Go);
         }
-        let Some(steps) = self.sift(steps) else { return Ok(Flow::Go) };
-        let failed = reads..self.network.watchers.reads.len();
-        if !self.is_eligible(search, generator, element) {
+        let Some(steps) = self.sift(visit.steps) else { return Ok(Flow::Go) };
+        let failed = visit.reads..self.network.watchers.reads.len();
+        if !self.is_eligible(search, visit.generator, element) {
             return Ok(Flow::Go);
         }
-        let flow = self.descend_by(code, search, next, steps)?;
+        let flow = match steps.is_empty() && visit.next.choices.is_empty() {
+            true => self.accept(search)?,
+            false => self.descend_by(code, search, visit.next, steps)?,
+        };
         if flow == Flow::Witness && self.tracking {
-            self.keep_witness(generator, element, failed);
+            self.keep_witness(visit.generator, element, failed);
         }
         Ok(flow)
     }

@@ -17,6 +17,7 @@ mod failure;
 mod invoke;
 mod join;
 mod life;
+mod look;
 mod procedure;
 mod scan;
 mod search;
@@ -29,5 +30,6 @@ mod update;
 
 pub use failure::Failure;
 pub use invoke::Invocation;
+pub use look::Sight;
 pub use search::{Flow, Search, Sink, Solutions, Window};
 pub use select::Standings;

@@ -3,7 +3,7 @@
 //! So a question that is asked once of a million facts builds nothing, and a loop over all of them never needs to.
 
 use super::adaptive::Loop;
-use super::join::DEEP;
+use super::join::{BATCH, DEEP};
 use super::search::{Flow, Search, Sink};
 use crate::Session;
 use crate::board::{Band, CACHED, Domain, IndexShape};
@@ -54,21 +54,24 @@ impl Session {
         let mut progress = Loop::new(code, search, node, choice, is_exact, self.board.size(domain), 0);
         let from = self.resumed_age(search, &choice.generator);
         let mut left = self.board.store().places_from(domain, from, search.newest_first);
-        let (extent, mut visited) = (left.len(), 0);
+        let (extent, mut members, mut batch) = (left.len(), [0; BATCH], search.first_batch());
+        let mut listed = 0;
         let flow = loop {
+            if left.is_empty() {
+                break Ok(Flow::Go);
+            }
             // Without this look ahead, a search that has enough would scan on to learn that there is no more.
-            if search.found >= search.wanted && search.shuffling == 0 && !left.is_empty() {
+            if search.has_enough() {
                 break Ok(Flow::Enough);
             }
-            let Some(entry) = self.board.store().next_in(shape, (key, band), &mut left, search.newest_first) else {
-                break Ok(Flow::Go);
-            };
-            visited += 1;
-            if let Some(flow) = self.candidate(code, search, &mut progress, entry).transpose() {
+            let places = (&mut left, search.newest_first);
+            let count = self.board.store().take(shape, (key, band), places, &mut members[..batch]);
+            (listed, batch) = (listed + count, BATCH.min(2 * batch));
+            if let Some(flow) = self.candidates(code, search, &mut progress, &members[..count]).transpose() {
                 break flow;
             }
         };
-        let wasted = 1 + (extent - left.len() - visited) / passes_per_filing(self.board.size(domain));
+        let wasted = 1 + (extent - left.len() - listed) / passes_per_filing(self.board.size(domain));
         self.board.is_worth_having(probe.number, domain, wasted as u64);
         flow
     }

@@ -1,5 +1,8 @@
 //! One search of a query: what it wants, and what it has found.
 
+use std::ops::ControlFlow;
+
+use super::join::BATCH;
 use super::tabling::Suspensions;
 use crate::Session;
 use crate::board::{Sum, Word};
@@ -104,6 +107,17 @@ impl<'c> Search<'c> {
         }
     }
 
+    /// How many candidates a loop takes at first. It doubles, so that little is wasted on a search that ends early.
+    #[inline(always)]
+    pub(super) fn first_batch(&self) -> usize {
+        if let Sink::Witness = self.sink { 1 } else { self.wanted.saturating_sub(self.found).clamp(1, BATCH) }
+    }
+
+    #[inline(always)]
+    pub(super) fn has_enough(&self) -> bool {
+        self.found >= self.wanted && self.shuffling == 0
+    }
+
     pub(super) fn is_ordered(&self) -> bool {
         matches!(self.sink, Sink::Gather(_) | Sink::Queue(_))
     }
@@ -181,40 +195,53 @@ impl Session {
     }
 
     /// Runs a node, of whose steps these are still to pass.
-    #[inline(always)]
-    pub(crate) fn descend_by<'c>(
-        &mut self,
-        code: &'c Code,
-        search: &mut Search<'c>,
-        node: &'c Node,
-        steps: &'c [Step],
-    ) -> Fallible<Flow> {
-        if steps.is_empty() { self.arrive(code, search, node) } else { self.take_steps(code, search, node, steps) }
-    }
-
     #[inline(never)]
-    fn take_steps<'c>(
+    pub(super) fn descend_by<'c>(
         &mut self,
         code: &'c Code,
         search: &mut Search<'c>,
         node: &'c Node,
         steps: &'c [Step],
     ) -> Fallible<Flow> {
-        for step in steps {
-            match self.passes(code, search, step) {
-                Ok(true) => {}
-                Ok(false) => return Ok(Flow::Go),
-                Err(fault) => return self.object(code, search, node, step.item, fault),
-            }
-        }
-        self.arrive(code, search, node)
+        self.descend_in_place(code, search, node, steps)
     }
 
-    /// Goes on from a node whose steps have passed.
+    /// A join with a single candidate leaves nothing to come back to, so the search goes on from it without a call.
     #[inline(always)]
-    fn arrive<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node) -> Fallible<Flow> {
+    pub(crate) fn descend_in_place<'c>(
+        &mut self,
+        code: &'c Code,
+        search: &mut Search<'c>,
+        mut node: &'c Node,
+        mut steps: &'c [Step],
+    ) -> Fallible<Flow> {
+        loop {
+            for step in steps {
+                match self.passes(code, search, step) {
+                    Ok(true) => {}
+                    Ok(false) => return Ok(Flow::Go),
+                    Err(fault) => return self.object(code, search, node, step.item, fault),
+                }
+            }
+            let Some(choice) = node.choices.first() else { return self.accept(search) };
+            let Some(probe) = &choice.probe else { return self.computed(code, search, node) };
+            let (member, is_exact) = match self.join(code, search, node, probe) {
+                ControlFlow::Continue(only) => only,
+                ControlFlow::Break(outcome) => return outcome,
+            };
+            self.work += 1;
+            if !self.admit(search, &choice.generator, probe.shape.domain.element(member)) {
+                return Ok(Flow::Go);
+            }
+            node = node.after(choice, search.query, &code.symbols);
+            steps = node.steps_after(is_exact);
+        }
+    }
+
+    /// Hands the match in the present frame to the sink.
+    #[inline(always)]
+    pub(super) fn accept(&mut self, search: &mut Search) -> Fallible<Flow> {
         match search.sink {
-            _ if !node.choices.is_empty() => self.choose(code, search, node),
             Sink::Witness => Ok(Flow::Witness),
             Sink::Queue(_) if search.may_hold && search.found == 0 => Ok(Flow::Held),
             Sink::Queue(rule) => {

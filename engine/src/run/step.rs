@@ -1,11 +1,11 @@
 //! The steps of a search that have a single outcome.
 
-use super::{Search, Window};
+use super::Search;
 use crate::Session;
-use crate::board::{Domain, Word, fold_key};
+use crate::board::{Domain, Word};
 use crate::compile::Code;
 use crate::compile::form::{Expr, Generator, ItemKind, Reg, Source};
-use crate::compile::plan::{Access, Choice, Node, Probe, Step};
+use crate::compile::plan::{Access, Step};
 use crate::error::Fallible;
 
 impl Session {
@@ -28,52 +28,6 @@ impl Session {
                 None => return Some(left),
             }
         }
-    }
-
-    /// Goes down a plan for as long as that takes no call and leaves nothing to come back to: past tests, and joins
-    /// that have at most one candidate. Returns where it stopped, or None if there is no match. Nothing is tracked.
-    #[inline(always)]
-    pub(crate) fn follow<'c>(
-        &mut self,
-        (mut node, mut steps): (&'c Node, &'c [Step]),
-        window: Window,
-        newest_first: bool,
-    ) -> Option<(&'c Node, &'c [Step])> {
-        loop {
-            steps = self.sift(steps)?;
-            let ([], [choice @ Choice { generator, probe: Some(probe), .. }, ..]) = (steps, &node.choices[..]) else {
-                return Some((node, steps));
-            };
-            let Some((next, (member, is_exact))) =
-                choice.planned().and_then(|next| Some((next, self.only_candidate(probe)?)))
-            else {
-                return Some((node, steps));
-            };
-            self.work += 1;
-            if !self.bind_as_at(
-                generator,
-                probe.shape.domain.element(member?),
-                newest_first,
-                window.latest(generator.item),
-            ) {
-                return None;
-            }
-            (node, steps) = (next, next.steps_after(is_exact));
-        }
-    }
-
-    /// The candidate, if any, and whether it is sure to have the key; unless there could be several.
-    #[inline(always)]
-    fn only_candidate(&mut self, probe: &Probe) -> Option<(Option<u32>, bool)> {
-        if let Some(sole) = self.board.sole_member(probe.shape.domain) {
-            return Some((Some(sole), false));
-        }
-        let index = self.board.ready_index(probe.number).filter(|&index| self.board.indexes[index].is_unique())?;
-        let mut key = 0;
-        for part in &probe.keys {
-            key = fold_key(key, self.at_hand(part).filter(|part| part.is_plain() && part.is_known())?.bits() as u64);
-        }
-        Some((self.board.indexes[index].find_lone(key), true))
     }
 
     /// Returns whether the value is known.
