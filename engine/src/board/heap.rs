@@ -100,7 +100,7 @@ impl Heap {
     }
 
     /// A new identity.
-    #[inline]
+    #[inline(always)]
     pub fn serial(&mut self, frame_name: u32, serial: u64) -> u32 {
         let object = self.label(Label::Serial(frame_name, serial));
         if let Some(serials) = self.serials.get_mut() {

@@ -66,6 +66,8 @@ struct Population {
 pub struct Board {
     /// Counts changes. Ages and stamps are readings of it.
     pub clock: u64,
+    /// The last change that did more than add a fact. Whatever has been found since then still stands.
+    pub eroded_at: u64,
     pub heap: Heap,
     pub objects: Objects,
     /// How many instances each frame has made.
@@ -89,6 +91,7 @@ impl Board {
     pub fn new(names: Arc<Names>, schema: Arc<Schema>, predicates: Arc<Predicates>) -> Self {
         Self {
             clock: 1,
+            eroded_at: 1,
             heap: Heap::new(names),
             serials: vec![0; schema.frames.len()],
             facts: predicates.iter().map(|&(_, arity)| Facts::new(arity)).collect(),
@@ -106,6 +109,12 @@ impl Board {
 
     #[inline]
     pub fn tick(&mut self) -> u64 {
+        self.eroded_at = self.tick_for_new_fact();
+        self.clock
+    }
+
+    #[inline]
+    pub fn tick_for_new_fact(&mut self) -> u64 {
         self.clock += 1;
         self.clock
     }

@@ -103,9 +103,9 @@ impl Slots {
     /// Takes the values out of a run of places.
     #[inline(always)]
     pub fn empty(&mut self, first: usize, count: usize, now: u64) {
-        for (value, stamp) in self.values[first..][..count].iter_mut().zip(&mut self.stamps[first..]) {
-            if std::mem::replace(value, Word::UNKNOWN).is_known() {
-                *stamp = now << 1;
+        for place in first..first + count {
+            if std::mem::replace(&mut self.values[place], Word::UNKNOWN).is_known() {
+                self.stamps[place] = now << 1;
             }
         }
     }

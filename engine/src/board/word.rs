@@ -103,6 +103,11 @@ impl Word {
     }
 
     #[inline]
+    pub fn is_plain_and_known(self) -> bool {
+        self.within(MARKS + 1, SMALL)
+    }
+
+    #[inline]
     pub fn is_known(self) -> bool {
         self != Self::UNKNOWN
     }
@@ -150,7 +155,7 @@ pub fn mix(hash: u64, part: u64) -> u64 {
 /// Folds a column into an index's key. For one column no two parts collide, so that bucket holds no strangers.
 #[inline(always)]
 pub fn fold_key(key: u64, part: u64) -> u64 {
-    let spread = (key.rotate_left(23).wrapping_mul(0xd6e8_feb8_6659_fd93) ^ part).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let spread = (key ^ part).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     spread ^ spread >> 32
 }
 

@@ -125,6 +125,11 @@ impl Query {
             .get_or_init(|| Box::new(self.with_items(item as usize + 1 + self.companions(item))))
     }
 
+    #[inline(always)]
+    pub fn kind_of(&self, step: &Step) -> &ItemKind {
+        &self.items[step.item as usize].kind
+    }
+
     /// A copy of the first items, not yet planned.
     pub fn with_items(&self, count: usize) -> Self {
         Self {

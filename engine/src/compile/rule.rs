@@ -51,6 +51,8 @@ pub struct Rule {
     /// Their elements stand first in `saved`.
     pub stamped: Box<[Stamped]>,
     pub has_cells: bool,
+    /// Its matches fire in the order of the facts that its first pattern binds.
+    pub leads_with_facts: bool,
     /// The registers of a queued match's order, and then the saved ones.
     pub recorded: Box<[Reg]>,
     /// The words that a computed score adds to a match's key.
@@ -115,6 +117,7 @@ impl Rule {
             saved: Vec::new(),
             stamped: Box::default(),
             has_cells: false,
+            leads_with_facts: false,
             recorded: Box::default(),
             score_words: if matches!(score, Score::Computed(_)) { 2 } else { 0 },
             is_volatile: false,
@@ -134,6 +137,10 @@ impl Rule {
         compiled.lay_out_matches();
         compiled.recorded = compiled.query.order.iter().chain(&compiled.saved).copied().collect();
         compiled.is_volatile = compiled.has_row_order || compiled.score_words > 0;
+        compiled.leads_with_facts = !compiled.is_volatile
+            && compiled.stamped.first().is_some_and(|first| {
+                matches!((&first.source, first.order), (Source::Stored(Domain::Facts(_), _), Some((0, _))))
+            });
         // Cells make a match that is never wanted cost more, and searching ahead could ask a question too soon.
         let may_ask = compiled.query.items.iter().any(|item| item.observable);
         compiled.seed_batch = if compiled.has_cells { 2 } else { 8 };
@@ -141,15 +148,14 @@ impl Rule {
         compiled
     }
 
-    /// A stamped generator, and the plan that starts with its element given.
+    /// The plan that starts with a stamped generator's element given.
     #[inline(always)]
-    pub fn seeded(&self, symbols: &Symbols, pattern: u32) -> (&Generator, &plan::Node) {
-        let stamped = &self.stamped[pattern as usize];
-        (stamped, stamped.plan.get().map(Box::as_ref).unwrap_or_else(|| self.plan_from(symbols, stamped)))
+    pub fn plan_from<'r>(&self, symbols: &Symbols, stamped: &'r Stamped) -> &'r plan::Node {
+        stamped.plan.get().map(Box::as_ref).unwrap_or_else(|| self.make_plan(symbols, stamped))
     }
 
     #[cold]
-    fn plan_from<'r>(&self, symbols: &Symbols, stamped: &'r Stamped) -> &'r plan::Node {
+    fn make_plan<'r>(&self, symbols: &Symbols, stamped: &'r Stamped) -> &'r plan::Node {
         stamped.plan.get_or_init(|| self.query.plan_after_item(symbols, Some(stamped.item)))
     }
 

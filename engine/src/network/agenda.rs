@@ -2,15 +2,16 @@
 
 use std::collections::BinaryHeap;
 
-use super::cursor::{Cursor, Seed};
+use super::cursor::Cursor;
 use super::foresight::FORESIGHT;
 use super::queue::Queue;
+use super::seeds::Seeds;
 use super::watchers::Watch;
 use crate::Session;
 use crate::board::{KeyTable, Marker, Word, Words};
 use crate::compile::{Code, Rank, Rule};
 use crate::error::Fallible;
-use crate::run::Window;
+use crate::run::{Flow, Window};
 
 /// The fewest seeds, cursors and matches that are worth looking through for void ones.
 pub const LEAST_BACKLOG: usize = 64;
@@ -44,10 +45,8 @@ pub struct RuleState {
     pub is_fresh: bool,
     pub reset_at: u64,
     has_slept: bool,
-    /// When it was last asked. Elements stamped since then are in `seeds`.
-    pub(super) horizon: u64,
     pub(super) order: Order,
-    pub(super) seeds: Vec<Seed>,
+    pub(super) seeds: Seeds,
     pub(super) cursors: BinaryHeap<Cursor>,
     pub(super) queue: Queue,
     /// Records whose keys must be worked out, each with whether it is queued under an old one.
@@ -67,9 +66,8 @@ impl RuleState {
             is_fresh: true,
             reset_at: 0,
             has_slept: false,
-            horizon: 0,
             order: Order::default(),
-            seeds: Vec::new(),
+            seeds: Seeds::default(),
             cursors: BinaryHeap::new(),
             queue: Queue::new(rule),
             unranked: Vec::new(),
@@ -79,6 +77,12 @@ impl RuleState {
             effort: 0,
             sweep_at: 0,
         }
+    }
+
+    /// Whether it has no matches but those that its seeds may give.
+    #[inline(always)]
+    pub(super) fn is_drained(&self) -> bool {
+        self.queue.len() == 0 && self.cursors.is_empty()
     }
 
     #[cold]
@@ -98,8 +102,11 @@ impl RuleState {
 impl Session {
     #[inline(always)]
     pub(super) fn wake(&mut self, code: &Code, rule: u32) {
-        match std::mem::replace(&mut self.network.rules[rule as usize].asleep, AWAKE) {
-            AWAKE => {}
+        let asleep = &mut self.network.rules[rule as usize].asleep;
+        if *asleep == AWAKE {
+            return;
+        }
+        match std::mem::replace(asleep, AWAKE) {
             SEVERAL => self.wake_everywhere(code, rule),
             bit => self.network.awake.insert(bit as usize),
         }
@@ -127,9 +134,12 @@ impl Session {
     pub(crate) fn rest(&mut self, code: &Code, index: u32, bit: usize) {
         self.flush(code);
         let state = &self.network.rules[index as usize];
-        let is_idle =
-            state.seeds.is_empty() && state.queue.len() == 0 && state.cursors.is_empty() && state.stale.is_empty();
-        if is_idle && !state.is_fresh && state.unranked.is_empty() {
+        if state.seeds.is_empty()
+            && state.is_drained()
+            && state.stale.is_empty()
+            && !state.is_fresh
+            && state.unranked.is_empty()
+        {
             self.sleep(index, bit);
         }
     }
@@ -148,34 +158,6 @@ impl Session {
         self.wake(code, rule);
     }
 
-    #[inline(always)]
-    pub(super) fn sow(&mut self, code: &Code, rule: u32, seed: Seed) {
-        let state = &mut self.network.rules[rule as usize];
-        if state.is_fresh {
-            return;
-        }
-        if state.seeds.len() == state.seeds.capacity() {
-            return self.sow_when_full(code, rule, seed);
-        }
-        state.seeds.push(seed);
-        if state.asleep != AWAKE {
-            self.wake(code, rule);
-        }
-    }
-
-    /// Drops the void seeds, and leaves room for several times as many as are left.
-    #[cold]
-    fn sow_when_full(&mut self, code: &Code, rule: u32, seed: Seed) {
-        let mut seeds = std::mem::take(&mut self.network.rules[rule as usize].seeds);
-        if seeds.len() >= LEAST_BACKLOG {
-            seeds.retain(|seed| self.is_live(&code.rules[rule as usize], seed));
-            seeds.reserve(3 * seeds.len());
-        }
-        seeds.push(seed);
-        self.network.rules[rule as usize].seeds = seeds;
-        self.wake(code, rule);
-    }
-
     /// Whether the elements of a match are as they were when it was found.
     #[inline(always)]
     pub(crate) fn stands(&self, rule: &Rule, saved: &[Word], found_at: u64) -> bool {
@@ -191,7 +173,7 @@ impl Session {
     pub(super) fn is_current(&self, rule: &Rule, index: u32, record: u32) -> bool {
         let queue = &self.network.rules[index as usize].queue;
         let found_at = queue.found_at(record);
-        found_at == self.board.clock || self.stands(rule, queue.saved(record), found_at)
+        found_at >= self.board.eroded_at || self.stands(rule, queue.saved(record), found_at)
     }
 
     /// The score of a rule's next match, which is at the front of its queue.
@@ -218,10 +200,24 @@ impl Session {
         if state.is_fresh || state.order != order {
             self.prepare(code, rule, index, order)?;
         }
-        if self.catch_up(code, rule, index, is_due && !rule.is_volatile)? {
-            return Ok(Front::HELD);
+        if rule.has_cells {
+            self.refresh_cells(code, index)?;
         }
+        let may_hold = is_due && !rule.is_volatile;
         loop {
+            let state = &self.network.rules[index as usize];
+            if !state.seeds.is_empty() {
+                if state.is_drained() {
+                    match if may_hold && !rule.has_cells { self.try_only_seed(code, rule, index) } else { None } {
+                        Some(is_held) => return Ok(if is_held { Front::HELD } else { Front::NONE }),
+                        None if self.grow_seeds(code, rule, index, may_hold)? == Flow::Held => return Ok(Front::HELD),
+                        None => {}
+                    }
+                } else if !self.can_wait(rule, index) {
+                    self.grow_seeds(code, rule, index, false)?;
+                    self.tidy_if_due(rule, index);
+                }
+            }
             if rule.is_volatile && !self.network.rules[index as usize].unranked.is_empty() {
                 self.rerank(code, rule, index)?;
             }
@@ -235,14 +231,19 @@ impl Session {
                 self.resume_first(code, rule, index)?;
                 continue;
             }
-            let Some(front) = front else { return Ok(Front::NONE) };
-            if self.is_current(rule, index, front)
-                && (self.journal.ledger.is_empty() || !self.has_fired(code, index, front))
-            {
-                return Ok(Front(front.into()));
+            match front {
+                None if state.seeds.is_empty() => return Ok(Front::NONE),
+                None => {}
+                Some(front)
+                    if self.is_current(rule, index, front) && (is_due || !self.has_fired(code, index, front)) =>
+                {
+                    return Ok(Front(front.into()));
+                }
+                Some(front) => {
+                    self.network.rules[index as usize].queue.pop(front);
+                    self.discard(rule, index, front);
+                }
             }
-            self.network.rules[index as usize].queue.pop(front);
-            self.discard(rule, index, front);
         }
     }
 
@@ -276,36 +277,25 @@ impl Session {
             let (state, now) = (&mut self.network.rules[index as usize], self.board.clock);
             state.queue.clear();
             state.unranked.clear();
-            state.seeds.clear();
+            state.seeds.clear(now);
             state.cursors.clear();
-            (state.is_fresh, state.horizon) = (false, now);
+            state.is_fresh = false;
             self.put_aside(index, None, Window { seed: 0, before: now, until: now }, &[], 1);
         }
         if self.network.rules[index as usize].order == order { Ok(()) } else { self.reorient(code, rule, index, order) }
     }
 
-    /// Brings the rule's cells up to date, and turns its seeds into searches. Returns whether a match is held.
     #[inline(always)]
-    pub(super) fn catch_up(&mut self, code: &Code, rule: &Rule, index: u32, may_hold: bool) -> Fallible<bool> {
-        if rule.has_cells {
-            self.refresh_cells(code, index)?;
-        }
-        if self.network.rules[index as usize].seeds.is_empty() {
-            return Ok(false);
-        }
-        if self.grow_seeds(code, rule, index, may_hold)? {
-            return Ok(true);
-        }
+    pub(super) fn tidy_if_due(&mut self, rule: &Rule, index: u32) {
         let state = &self.network.rules[index as usize];
         if state.queue.len() + state.cursors.len() > state.tidy_queue_at + LEAST_BACKLOG {
             self.tidy(rule, index);
         }
-        Ok(false)
     }
 
     /// Drops void matches and cursors, of which a rule that keeps losing to others would gather ever more.
     #[cold]
-    pub(super) fn tidy(&mut self, rule: &Rule, index: u32) {
+    fn tidy(&mut self, rule: &Rule, index: u32) {
         if !self.network.rules[index as usize].unranked.iter().any(|&(_, is_queued)| is_queued) {
             for record in self.network.rules[index as usize].queue.drain() {
                 match self.is_current(rule, index, record) {
@@ -393,8 +383,11 @@ impl Session {
     }
 
     /// Whether the ledger has the match as fired already.
-    #[cold]
+    #[inline]
     fn has_fired(&mut self, code: &Code, index: u32, record: u32) -> bool {
+        if self.journal.ledger.is_empty() {
+            return false;
+        }
         let rule = &code.rules[index as usize];
         self.load(rule, index, record);
         self.is_in_ledger(code, index)

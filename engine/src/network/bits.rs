@@ -16,8 +16,10 @@ impl Bits {
 
     #[inline]
     pub fn insert(&mut self, bit: usize) {
-        self.words[bit / 64] |= 1 << (bit % 64);
-        self.summary[bit / 4096] |= 1 << (bit / 64 % 64);
+        let word = &mut self.words[bit / 64];
+        if std::mem::replace(word, *word | 1 << (bit % 64)) == 0 {
+            self.summary[bit / 4096] |= 1 << (bit / 64 % 64);
+        }
     }
 
     #[inline]

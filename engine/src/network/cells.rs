@@ -231,7 +231,7 @@ impl Session {
     }
 
     /// Notes that a fired match, which is in the present frame, stands on its cells.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn pin(&mut self, rule: &Rule) {
         for generator in &rule.stamped {
             if let Source::Cell(_) = generator.source {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::cursor::Seed;
+use super::seeds::Seed;
 use super::watchers::{Subject, Watcher};
 use crate::Session;
 use crate::board::{ARRIVAL, Column, DEPARTURE, Domain, EXISTENCE, FactId, GONE, Move, Word, fold_key};
@@ -173,9 +173,26 @@ impl Session {
         }
     }
 
-    /// A fact has just come or gone.
-    #[inline]
-    pub(crate) fn fact_changed(&mut self, code: &Code, fact: FactId, key: u64) {
+    /// A fact has just come, at a time; or has [`GONE`].
+    #[inline(always)]
+    pub(crate) fn fact_changed(&mut self, code: &Code, fact: FactId, key: u64, born: u64) {
+        let is_watched = self.network.watchers.tables >> (fact.table % 64) & 1 == 1;
+        if is_watched || !self.board.indexes_by_table[fact.table as usize].is_empty() {
+            self.refile_fact(code, fact, key);
+        }
+        if born != GONE && self.network.is_open {
+            let element = Word::small(fact.row.into());
+            for gate in code.dispatch.by_table.get(fact.table as usize).map_or(&[][..], Vec::as_slice) {
+                for entrance in gate.open().unwrap_or_else(|| self.entrances(gate, Domain::Facts(fact.table), fact.row))
+                {
+                    self.sow(code, entrance.rule, Seed { pattern: entrance.pattern, element, stamp: born });
+                }
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn refile_fact(&mut self, code: &Code, fact: FactId, key: u64) {
         for place in 0..self.board.indexes_by_table[fact.table as usize].len() {
             let index = self.board.indexes_by_table[fact.table as usize][place] as usize;
             if !self.board.indexes[index].is_retired {
@@ -186,17 +203,6 @@ impl Session {
             self.stir(code, Restless { slots: 0, tables: 1 << (fact.table % 64) });
             self.notify(code, Subject::tuple(key), EXISTENCE, fact.row);
         }
-        let born = self.board.born(fact);
-        if born != GONE && self.network.is_open {
-            for gate in code.dispatch.by_table.get(fact.table as usize).map_or(&[][..], Vec::as_slice) {
-                let store = self.board.store();
-                let key = || store.key(store.member(Domain::Facts(fact.table), fact.row), &gate.columns);
-                for entrance in gate.open().unwrap_or_else(|| gate.entrances(key())) {
-                    let seed = Seed { pattern: entrance.pattern, element: Word::small(fact.row.into()), stamp: born };
-                    self.sow(code, entrance.rule, seed);
-                }
-            }
-        }
     }
 
     /// Leaves a seed with each pattern behind a gate that the object passes, and is news to.
@@ -204,7 +210,7 @@ impl Session {
     fn pass_gates(&mut self, code: &Code, gates: &[Arc<Gate>], object: u32, changes: u64) {
         let element = Word::object(object);
         for gate in gates.iter().filter(|gate| gate.mask & changes != 0) {
-            for entrance in gate.open().unwrap_or_else(|| self.entrances(gate, object)) {
+            for entrance in gate.open().unwrap_or_else(|| self.entrances(gate, Domain::Owners, object)) {
                 if entrance.mask & changes != 0 && (entrance.is_exact || self.is_news(code, entrance)) {
                     self.sow(code, entrance.rule, Seed { pattern: entrance.pattern, element, stamp: self.board.clock });
                 }
@@ -213,10 +219,10 @@ impl Session {
     }
 
     #[inline(always)]
-    fn entrances<'c>(&self, gate: &'c Gate, object: u32) -> &'c [Entrance] {
+    fn entrances<'c>(&self, gate: &'c Gate, domain: Domain, member: u32) -> &'c [Entrance] {
         let store = self.board.store();
-        let key = store.key(store.member(Domain::Owners, object), &gate.columns);
-        gate.entrances(if gate.by_name { fold_key(key, Word::object(object).bits() as u64) } else { key })
+        let key = store.key(store.member(domain, member), &gate.columns);
+        gate.entrances(if gate.by_name { fold_key(key, domain.element(member).bits() as u64) } else { key })
     }
 
     /// A stamp from before the touch means that only another slot has changed.
@@ -286,7 +292,15 @@ impl Session {
     /// Works out at once whatever a fired match depends on, since even a change that is soon undone ends a match.
     #[inline(always)]
     pub(crate) fn settle(&mut self, code: &Code) -> Fallible<()> {
-        if self.network.cells.pinned == 0 && self.network.beliefs.is_empty() { Ok(()) } else { self.settle_now(code) }
+        if self.network.cells.pinned == 0 && self.network.beliefs.is_empty() {
+            return Ok(());
+        }
+        self.flush(code);
+        if self.network.cells.urgent.is_empty() && !self.network.beliefs.is_unsettled() {
+            Ok(())
+        } else {
+            self.settle_now(code)
+        }
     }
 
     #[inline(never)]

@@ -2,25 +2,14 @@
 
 use std::cmp::Ordering;
 
-use super::agenda::Order;
+use super::seeds::Seed;
 use crate::Session;
 use crate::board::{Word, Words, few};
-use crate::compile::form::Source;
-use crate::compile::plan::{Node, Step};
 use crate::compile::{Code, Rule};
 use crate::error::Fallible;
-use crate::run::{Flow, Search, Sink, Window};
+use crate::run::{Flow, Fork, Scope, Search, Sink, Window};
 
 const LARGEST_BATCH: usize = 1 << 10;
-
-/// An element that has become news to one of a rule's patterns. It is void once the element changes again.
-#[derive(Clone, Copy, Debug)]
-pub struct Seed {
-    /// A place among the rule's stamped generators.
-    pub pattern: u32,
-    pub element: Word,
-    pub stamp: u64,
-}
 
 /// A search with matches still to give: those of a seed, or without one, all that existed at some time.
 #[derive(Clone, Debug)]
@@ -31,15 +20,6 @@ pub struct Cursor {
     pub after: Words,
     /// How many matches to find next. It grows, so that little is wasted whether one is wanted or all.
     pub batch: usize,
-}
-
-/// One of a rule's seeds, whose element is bound, and what is left of its plan.
-struct Sprout<'c> {
-    index: u32,
-    at: usize,
-    node: &'c Node,
-    steps: &'c [Step],
-    may_hold: bool,
 }
 
 impl Ord for Cursor {
@@ -63,97 +43,20 @@ impl PartialEq for Cursor {
 impl Eq for Cursor {}
 
 impl Session {
-    #[inline(always)]
-    pub(super) fn is_live(&self, rule: &Rule, seed: &Seed) -> bool {
-        seed.stamp == self.board.clock
-            || self.is_unchanged(&rule.stamped[seed.pattern as usize], seed.element, seed.stamp)
-    }
-
-    /// Turns a rule's seeds into searches. After an error, the rest are left as cursors.
-    ///
-    /// If `may_hold`, and the rule proves to have just one match, that may be left in the frame. Returns whether it is.
-    #[inline(always)]
-    pub(super) fn grow_seeds(&mut self, code: &Code, rule: &Rule, index: u32, may_hold: bool) -> Fallible<bool> {
-        let mut at = 0;
-        loop {
-            let state = &mut self.network.rules[index as usize];
-            let (seed, newest_first) = (state.seeds[at], state.order.newest_first);
-            at += 1;
-            let is_last = at == state.seeds.len();
-            let may_hold = may_hold && is_last && state.queue.len() == 0 && state.cursors.is_empty();
-            let flow = match self.sprout(code, rule, &seed, newest_first) {
-                None => Flow::Go,
-                Some((node, [])) if may_hold && node.choices.is_empty() && self.network.cells.faults == 0 => Flow::Held,
-                Some((node, steps)) => self.grow(code, rule, Sprout { index, at: at - 1, node, steps, may_hold })?,
-            };
-            if is_last {
-                let state = &mut self.network.rules[index as usize];
-                state.seeds.clear();
-                state.horizon = self.board.clock;
-                return Ok(flow == Flow::Held);
-            }
-        }
-    }
-
-    /// Binds a seed's element, and takes the first steps from there. None if it is void, or has failed already.
-    #[inline(always)]
-    fn sprout<'c>(
-        &mut self,
-        code: &Code,
-        rule: &'c Rule,
-        seed: &Seed,
-        newest_first: bool,
-    ) -> Option<(&'c Node, &'c [Step])> {
-        let (generator, node) = rule.seeded(&code.symbols, seed.pattern);
-        if let Source::Cell(_) = generator.source {
-            if !self.is_live(rule, seed) {
-                return None;
-            }
-            // The row of a cell that has run into an error is looked into before anything is tested.
-            if self.network.cells.faults > 0 {
-                return Some((node, &node.steps));
-            }
-        }
-        if !self.bind_as_at(generator, seed.element, newest_first, seed.stamp) {
-            return None;
-        }
-        Some((node, self.sift(&node.steps)?))
-    }
-
-    #[inline(never)]
-    fn grow<'c>(&mut self, code: &'c Code, rule: &'c Rule, sprout: Sprout<'c>) -> Fallible<Flow> {
-        let Sprout { index, at, node, steps, may_hold } = sprout;
-        let state = &self.network.rules[index as usize];
-        let seed = state.seeds[at];
-        let item = rule.stamped[seed.pattern as usize].item;
-        let window = Window { seed: item, before: state.horizon, until: self.board.clock };
-        let mut search = rule_search(rule, index, state.order, window, rule.seed_batch);
-        search.may_hold = may_hold;
-        self.advance(code, rule, Some(&seed), &mut search, (node, steps), rule.seed_batch)
-            .inspect_err(|_| self.shelve_seeds(rule, index, at + 1, window))
-    }
-
-    #[cold]
-    fn shelve_seeds(&mut self, rule: &Rule, index: u32, from: usize, window: Window) {
-        let state = &mut self.network.rules[index as usize];
-        state.horizon = window.until;
-        for seed in std::mem::take(&mut state.seeds).into_iter().skip(from) {
-            let window = Window { seed: rule.stamped[seed.pattern as usize].item, ..window };
-            self.put_aside(index, Some(seed), window, &[], rule.seed_batch);
-        }
-    }
-
     #[inline(never)]
     pub(super) fn resume(&mut self, code: &Code, rule: &Rule, index: u32, cursor: &Cursor) -> Fallible<()> {
-        let order = self.network.rules[index as usize].order;
-        let start = match &cursor.seed {
-            None => Some(rule.query.root(&code.symbols)).map(|root| (root, &root.steps[..])),
-            Some(seed) => self.sprout(code, rule, seed, order.newest_first),
+        let newest_first = self.network.rules[index as usize].order.newest_first;
+        let scope = rule_scope(rule, index, cursor.window, newest_first);
+        let node = match &cursor.seed {
+            None => Ok(Some(rule.query.root(&code.symbols))),
+            Some(seed) => self.sprout(code, rule, seed, newest_first),
         };
-        let Some(start) = start else { return Ok(()) };
-        let mut search = rule_search(rule, index, order, cursor.window, cursor.batch);
+        let mut search = rule_search(rule, scope, cursor.batch);
         search.after = &cursor.after;
-        self.advance(code, rule, cursor.seed.as_ref(), &mut search, start, cursor.batch).map(drop)
+        self.searching += 1;
+        let outcome = node.and_then(|node| node.map_or(Ok(Flow::Go), |node| self.descend(code, &mut search, node)));
+        self.searching -= 1;
+        self.end_batch(rule, cursor.seed, &search, cursor.batch, outcome.map(|flow| flow != Flow::Go))
     }
 
     #[inline(never)]
@@ -161,31 +64,26 @@ impl Session {
         self.network.rules[index as usize].cursors.push(Cursor { seed, window, after: few(after), batch });
     }
 
-    /// Queues the next batch of a seed's matches, or of all; and leaves a cursor if there may be more.
-    #[inline(always)]
-    fn advance<'c>(
+    /// Queues the first batch of a seed's matches, and leaves a cursor if there may be more.
+    #[inline(never)]
+    pub(super) fn begin<'c>(
         &mut self,
         code: &'c Code,
-        rule: &'c Rule,
-        seed: Option<&Seed>,
-        search: &mut Search<'c>,
-        (node, steps): (&'c Node, &'c [Step]),
-        batch: usize,
+        (rule, scope): (&'c Rule, &Scope<'c>),
+        seed: &Seed,
+        fork: Fallible<Fork<'c>>,
+        may_hold: bool,
     ) -> Fallible<Flow> {
-        if self.network.cells.faults > 0
-            && let Some(seed) = seed
-            && !self.is_sound(code, rule, *seed, search, batch)?
-        {
-            return Ok(Flow::Go);
-        }
-        self.searching += 1;
-        let outcome = self.descend_in_place(code, search, node, steps);
-        self.searching -= 1;
-        match outcome {
+        let mut search = rule_search(rule, *scope, rule.seed_batch);
+        search.may_hold = may_hold;
+        match fork.and_then(
+            #[inline(always)]
+            |fork| self.go_on(code, &mut search, fork),
+        ) {
             Ok(flow @ (Flow::Go | Flow::Held)) if self.network.unsorted.is_empty() => Ok(flow),
             outcome => {
                 let is_cut_short = outcome.map(|flow| flow != Flow::Go);
-                self.end_batch(rule, seed.copied(), search, batch, is_cut_short).map(|()| Flow::Go)
+                self.end_batch(rule, Some(*seed), &search, rule.seed_batch, is_cut_short).map(|()| Flow::Go)
             }
         }
     }
@@ -199,10 +97,7 @@ impl Session {
         }
         search.found += 1;
         let queue = &mut self.network.rules[search.rule.unwrap_or_default() as usize].queue;
-        let (record, words) = queue.add(self.board.clock);
-        for (word, &reg) in words[rule.score_words..].iter_mut().zip(&rule.recorded) {
-            *word = frame[reg as usize];
-        }
+        let record = queue.record(rule, frame, self.board.clock);
         if search.shuffled || rule.is_volatile {
             return self.network.unsorted.push(record);
         }
@@ -238,31 +133,16 @@ impl Session {
         }
         is_cut_short.map(drop)
     }
-
-    /// A cell that has run into an error has a row only to bring it here. It counts if anything leads to the cell.
-    #[cold]
-    fn is_sound(&mut self, code: &Code, rule: &Rule, seed: Seed, search: &Search, batch: usize) -> Fallible<bool> {
-        let generator = &rule.stamped[seed.pattern as usize];
-        let Source::Cell(_) = generator.source else { return Ok(true) };
-        let id = self.network.cells.cell_of(seed.element.bits() as usize, generator.order.is_some());
-        let cell = &self.network.cells.cells[id as usize];
-        let (Some(fault), index, item) = (cell.fault().cloned(), cell.rule, generator.item) else {
-            return Ok(self.bind_as_at(generator, seed.element, search.newest_first, seed.stamp));
-        };
-        let fault = match if self.is_forgiving { Ok(false) } else { self.is_demanded(code, id) } {
-            Ok(false) => return Ok(false),
-            Ok(true) => self.blame(fault, rule, item),
-            Err(other) => other,
-        };
-        self.put_aside(index, Some(seed), search.window, search.after, batch);
-        Err(fault)
-    }
 }
 
 #[inline(always)]
-fn rule_search(rule: &Rule, index: u32, order: Order, window: Window, batch: usize) -> Search<'_> {
-    let mut search = Search::new(&rule.query, Sink::Queue(rule));
-    (search.rule, search.window, search.newest_first) = (Some(index), window, order.newest_first);
+pub fn rule_scope(rule: &Rule, index: u32, window: Window, newest_first: bool) -> Scope<'_> {
+    Scope { query: &rule.query, rule: Some(index), window, newest_first, floors: 0 }
+}
+
+#[inline(always)]
+fn rule_search<'c>(rule: &'c Rule, scope: Scope<'c>, batch: usize) -> Search<'c> {
+    let mut search = Search::within(scope, Sink::Queue(rule));
     search.wanted = rule.fixed_batch.unwrap_or(batch);
     search
 }

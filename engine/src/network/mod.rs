@@ -17,6 +17,7 @@ mod members;
 mod queue;
 mod ranking;
 mod refresh;
+mod seeds;
 mod tally;
 mod watchers;
 

@@ -88,9 +88,19 @@ impl Queue {
         self.words[record as usize + NEXT] = Word::small(next.into());
     }
 
-    /// Makes a record, not queued yet, and returns the words of its key and registers to be filled in.
+    /// Makes a record, not queued yet, of the match in a frame.
     #[inline(always)]
-    pub fn add(&mut self, now: u64) -> (u32, &mut [Word]) {
+    pub fn record(&mut self, rule: &Rule, frame: &[Word], now: u64) -> u32 {
+        let (record, words) = self.add(now);
+        for (word, &reg) in words[rule.score_words..][..rule.recorded.len()].iter_mut().zip(&rule.recorded) {
+            *word = frame[reg as usize];
+        }
+        record
+    }
+
+    /// Returns the words of its key and registers, to be filled in.
+    #[inline(always)]
+    fn add(&mut self, now: u64) -> (u32, &mut [Word]) {
         let record = if self.free == NONE { self.grow() } else { self.free };
         let words = &mut self.words[record as usize..record as usize + self.stride as usize];
         let [next, found_at, rest @ ..] = words else { unreachable!("a record begins with two words") };

@@ -1,6 +1,6 @@
 //! The keys of queued matches that depend on more than ages: scores, rows' places, and the ruleset's preference.
 
-use super::agenda::{LEAST_BACKLOG, Order};
+use super::agenda::Order;
 use super::cursor::Cursor;
 use super::watchers::{Subject, Watch, Watcher};
 use crate::Session;
@@ -44,10 +44,7 @@ impl Session {
             }
             self.network.rules[index as usize].unranked.pop();
         }
-        let state = &self.network.rules[index as usize];
-        if state.queue.len() > state.tidy_queue_at + LEAST_BACKLOG {
-            self.tidy(rule, index);
-        }
+        self.tidy_if_due(rule, index);
         Ok(())
     }
 
@@ -95,7 +92,10 @@ impl Session {
     pub(super) fn reorient(&mut self, code: &Code, rule: &Rule, index: u32, order: Order) -> Fallible<()> {
         let turns_round = order.newest_first != self.network.rules[index as usize].order.newest_first;
         if turns_round {
-            self.catch_up(code, rule, index, false)?;
+            self.refresh_cells(code, index)?;
+            while !self.network.rules[index as usize].seeds.is_empty() {
+                self.grow_seeds(code, rule, index, false)?;
+            }
             let mut unstarted = Vec::new();
             let mut outcome = Ok(());
             while let Some(cursor) = self.network.rules[index as usize].cursors.pop() {

@@ -1,7 +1,7 @@
 //! Evaluates a cell, and makes its rows agree with the result. A row that stays keeps its stamp.
 
 use super::cells::{Cell, Row};
-use super::cursor::Seed;
+use super::seeds::Seed;
 use super::watchers::{Subject, Watcher};
 use crate::Session;
 use crate::board::{EXISTENCE, GONE, Word, few};

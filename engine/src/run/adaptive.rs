@@ -262,7 +262,7 @@ impl Session {
 
         let (floors, reads) = (self.floors.len(), self.network.watchers.reads.len());
         self.floors.extend(self.floor(search, progress).map(|last| (node.choices[0].generator.item, last)));
-        search.floors += self.floors.len() - floors;
+        search.floors += (self.floors.len() - floors) as u32;
         if self.tracking {
             self.read_bucket(search, &choice.generator, lookup.index, lookup.key);
         }
@@ -273,7 +273,7 @@ impl Session {
         search.shuffled |= shuffles > 0;
         let flow = self.long_loop(code, search, node, choice, &lookup, reads);
         search.shuffling -= shuffles;
-        search.floors -= self.floors.len() - floors;
+        search.floors -= (self.floors.len() - floors) as u32;
         self.floors.truncate(floors);
         if matches!(flow, Ok(Flow::Witness)) {
             self.network.watchers.reads.drain(progress.visit.reads..reads);

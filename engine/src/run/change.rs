@@ -121,6 +121,7 @@ impl Session {
         self.journal.note_object(index);
         let board = &mut self.board;
         if board.objects.put_slot(index, column, Slot { value: stored, is_own: own }, &board.heap, &mut board.clock) {
+            board.eroded_at = board.clock;
             self.slot_changed(code, index, &column);
         }
     }
@@ -189,7 +190,7 @@ impl Session {
             self.make_unconditional(fact);
             return Ok(());
         }
-        let born = self.board.tick();
+        let born = self.board.tick_for_new_fact();
         let fact = self.insert_fact(code, table, key, tuple, born);
         self.report(|this| Event::Remember { fact: this.board.export_fact(fact), concluded: false });
         self.settle_facts(code, table)
@@ -199,7 +200,7 @@ impl Session {
     pub(crate) fn insert_fact(&mut self, code: &Code, table: u32, key: u64, tuple: &[Word], born: u64) -> FactId {
         let fact = FactId { table, row: self.board.facts[table as usize].insert(key, tuple, born) };
         self.journal.note_fact(&self.board, fact);
-        self.fact_changed(code, fact, key);
+        self.fact_changed(code, fact, key, born);
         fact
     }
 
@@ -215,7 +216,7 @@ impl Session {
         let key = self.board.tuple_key(fact.table, self.board.tuple(fact));
         let now = self.board.tick();
         self.board.facts[fact.table as usize].remove(key, fact.row, now);
-        self.fact_changed(code, fact, key);
+        self.fact_changed(code, fact, key, GONE);
     }
 
     #[inline(always)]

@@ -1,7 +1,6 @@
 //! The generators of a search whose candidates are computed: lists' items, calls' answers and cells' rows.
 
-use super::search::{Flow, Search, Sink};
-
+use super::search::{Flow, Scope, Search, Sink};
 use crate::Session;
 use crate::board::{GONE, Word, Words};
 use crate::compile::Code;
@@ -143,13 +142,18 @@ impl Session {
     pub(super) fn single_row(
         &mut self,
         code: &Code,
-        search: &Search,
+        scope: &Scope,
         generator: &Generator,
         site: &Site,
     ) -> Fallible<bool> {
-        let Some(rule) = search.rule else { return self.row_without_cell(code, generator, site) };
+        let Some(rule) = scope.rule else { return self.row_without_cell(code, generator, site) };
         let cell = self.demand(code, rule, generator.pattern, site)?;
-        Ok(self.network.cells.cells[cell].made != GONE && self.admit(search, generator, Word::small(cell as i64)))
+        let (cells, own) = (&self.network.cells, self.base + generator.element as usize);
+        if cells.cells[cell].made == GONE {
+            return Ok(false);
+        }
+        self.stack[own] = Word::small(cell as i64);
+        Ok(cells.load(cell, false, &mut self.stack[own + 1..]) <= scope.window.latest(generator.item))
     }
 
     #[inline(never)]

@@ -1,6 +1,6 @@
 //! Binds a generator to an element, and tells whether the element is news.
 
-use super::Search;
+use super::Scope;
 use crate::Session;
 use crate::board::{Domain, FactId, GONE, Word, unrolled};
 use crate::compile::form::{Generator, Source};
@@ -19,24 +19,24 @@ impl Session {
 
     /// Binds a generator to a stored element or a cell's row, unless this search is not about it.
     #[inline(always)]
-    pub(crate) fn admit(&mut self, search: &Search, generator: &Generator, element: Word) -> bool {
-        self.bind_as_at(generator, element, search.newest_first, search.window.latest(generator.item))
-            && self.is_eligible(search, generator, element)
+    pub(crate) fn admit(&mut self, scope: &Scope, generator: &Generator, element: Word) -> bool {
+        self.bind_as_at(generator, element, scope.newest_first, scope.window.latest(generator.item))
+            && self.is_eligible(scope, generator, element)
     }
 
     /// Whether a bound element has not been dealt with by another loop, and is no hidden conclusion.
     #[inline(always)]
-    pub(super) fn is_eligible(&mut self, search: &Search, generator: &Generator, element: Word) -> bool {
-        search.floors == 0 && !self.network.beliefs.is_weighing
-            || self.clears_floors_and_is_visible(search, generator, element)
+    pub(super) fn is_eligible(&mut self, scope: &Scope, generator: &Generator, element: Word) -> bool {
+        scope.floors == 0 && !self.network.beliefs.is_weighing
+            || self.clears_floors_and_is_visible(scope, generator, element)
     }
 
     #[inline(never)]
-    fn clears_floors_and_is_visible(&mut self, search: &Search, generator: &Generator, element: Word) -> bool {
+    fn clears_floors_and_is_visible(&mut self, scope: &Scope, generator: &Generator, element: Word) -> bool {
         let clears = |&(floored, floor): &(u32, Word)| {
             floored != generator.item || generator.order.is_some_and(|it| self.reg(it.1) > floor)
         };
-        self.floors[self.floors.len() - search.floors..].iter().all(clears)
+        self.floors[self.floors.len() - scope.floors as usize..].iter().all(clears)
             && match generator.source {
                 Source::Stored(Domain::Facts(table), _) if self.network.beliefs.is_weighing => {
                     self.weigh_premise(FactId { table, row: element.bits() as u32 })

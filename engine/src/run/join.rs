@@ -1,8 +1,7 @@
 //! The loops of a search over stored elements.
 
-use std::ops::ControlFlow;
-
-use super::search::{Flow, Search, Sink};
+use super::exec::Ending;
+use super::search::{Flow, Fork, Scope, Search, Sink};
 use crate::Session;
 use crate::board::{ARRIVAL, Band, Domain, EXISTENCE, Group, IndexShape, Word, fold_key};
 use crate::compile::Code;
@@ -56,43 +55,60 @@ impl<'c> Visit<'c> {
 }
 
 impl Session {
-    /// Runs a node's first choice; unless it has a single candidate, which is returned, with whether its key is exact.
+    /// Takes the steps, and the joins with a single candidate, which leave nothing to come back to. None if one fails.
     #[inline(always)]
-    pub(super) fn join<'c>(
+    pub(crate) fn follow<'c>(
         &mut self,
         code: &'c Code,
-        search: &mut Search<'c>,
-        node: &'c Node,
-        probe: &'c Probe,
-    ) -> ControlFlow<Fallible<Flow>, (u32, bool)> {
-        if self.tracking {
-            return ControlFlow::Break(self.probe(code, search, node, probe));
-        }
-        if let Some(sole) = self.board.sole_member(probe.shape.domain) {
-            return ControlFlow::Continue((sole, false));
-        }
-        let ready = if probe.filtered.is_none() { self.board.ready_index(probe.number) } else { None };
-        let Some(index) = ready else { return ControlFlow::Break(self.probe(code, search, node, probe)) };
-        ControlFlow::Break(match self.look_up(code, probe, index) {
-            Ok(Some(Lookup { group: Group::Empty, .. })) => Ok(Flow::Go),
-            Ok(Some(Lookup { group: Group::Lone(member), is_exact, .. })) => {
-                return ControlFlow::Continue((member, is_exact));
+        scope: &Scope<'c>,
+        mut node: &'c Node,
+        mut steps: &'c [Step],
+    ) -> Option<Fork<'c>> {
+        loop {
+            for step in steps {
+                match self.passes(code, scope, step) {
+                    Ok(Ending::Success) => {}
+                    Ok(Ending::Failure) => return None,
+                    Err(fault) => return Some(Fork::Fault(node, step.item, fault)),
+                }
             }
-            Ok(Some(lookup)) => self.short_loop(code, search, node, &lookup, 0),
-            Ok(None) => self.probe(code, search, node, probe),
-            Err(fault) => Err(fault),
-        })
+            let Some(choice) = node.choices.first() else { return Some(Fork::Match) };
+            let Some(probe) = choice.probe.as_ref().filter(|_| !self.tracking) else { return Some(Fork::Choice(node)) };
+            let (member, is_exact) = match self.board.sole_member(probe.shape.domain) {
+                Some(sole) => (sole, false),
+                None => {
+                    let ready = if probe.filtered.is_none() { self.board.ready_index(probe.number) } else { None };
+                    let Some(index) = ready else { return Some(Fork::Choice(node)) };
+                    match self.look_up(code, probe, index) {
+                        Ok(Some(Lookup { group: Group::Empty, .. })) => return None,
+                        Ok(Some(Lookup { group: Group::Lone(member), is_exact, .. })) => (member, is_exact),
+                        Ok(Some(lookup)) => return Some(Fork::Bucket(node, lookup)),
+                        Ok(None) => return Some(Fork::Choice(node)),
+                        Err(fault) => return Some(Fork::Fault(node, choice.generator.item, fault)),
+                    }
+                }
+            };
+            self.work += 1;
+            if !self.admit(scope, &choice.generator, probe.shape.domain.element(member)) {
+                return None;
+            }
+            node = node.after(choice, scope.query, &code.symbols);
+            steps = node.steps_after(is_exact);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn choose<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node) -> Fallible<Flow> {
+        match &node.choices[0].probe {
+            None => self.computed(code, search, node),
+            Some(probe @ Probe { filtered: Some(filtered), .. }) => {
+                self.probe_either(code, search, node, probe, filtered)
+            }
+            Some(probe) => self.probe(code, search, node, probe),
+        }
     }
 
     /// Goes by the filtered index once searches have wasted far more for want of it than it costs.
-    #[inline(always)]
-    fn probe<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node, plain: &Probe) -> Fallible<Flow> {
-        match &plain.filtered {
-            None => self.probe_by(code, search, node, plain),
-            Some(filtered) => self.probe_either(code, search, node, plain, filtered),
-        }
-    }
-
     #[inline(never)]
     fn probe_either<'c>(
         &mut self,
@@ -103,10 +119,10 @@ impl Session {
         filtered: &Probe,
     ) -> Fallible<Flow> {
         if self.board.ready_index(filtered.number).is_some() {
-            return self.probe_by(code, search, node, filtered);
+            return self.probe(code, search, node, filtered);
         }
         let (work, found) = (self.work, search.found);
-        let flow = self.probe_by(code, search, node, plain);
+        let flow = self.probe(code, search, node, plain);
         let wasted = (self.work - work).saturating_sub(PATIENCE * (search.found - found) as u64) / PATIENCE;
         if wasted > 0 && self.board.is_worth_having(filtered.number, filtered.shape.domain, wasted) {
             self.board.index(filtered.number, &filtered.shape);
@@ -116,13 +132,7 @@ impl Session {
 
     /// Goes through the candidates, whether or not there is an index yet, and logs what that reads.
     #[inline(never)]
-    fn probe_by<'c>(
-        &mut self,
-        code: &'c Code,
-        search: &mut Search<'c>,
-        node: &'c Node,
-        probe: &Probe,
-    ) -> Fallible<Flow> {
+    fn probe<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, node: &'c Node, probe: &Probe) -> Fallible<Flow> {
         let choice = &node.choices[0];
         let index = match self.board.ready_index(probe.number) {
             Some(index) => index,
@@ -150,7 +160,7 @@ impl Session {
 
     /// A loop through a bucket that has nothing to decide.
     #[inline(never)]
-    fn short_loop<'c>(
+    pub(super) fn short_loop<'c>(
         &mut self,
         code: &'c Code,
         search: &mut Search<'c>,
@@ -264,13 +274,16 @@ impl Session {
     pub(super) fn key(&mut self, code: &Code, probe: &Probe) -> Fallible<Option<(u64, bool)>> {
         let (mut key, mut is_exact) = (0, true);
         for expr in &probe.keys {
-            match self.eval(code, expr) {
+            let part = match self.eval(code, expr) {
+                Ok(value) if value.is_plain_and_known() => value.bits() as u64,
                 Ok(Word::UNKNOWN) if probe.shape.domain == Domain::Owners => return Ok(None),
                 Ok(value) => {
-                    (key, is_exact) = (fold_key(key, self.board.heap.key(value)), value.is_plain() && value.is_known())
+                    is_exact = false;
+                    self.board.heap.key(value)
                 }
                 Err(fault) => return if fault.is_interruption() { Err(fault) } else { Ok(None) },
-            }
+            };
+            key = fold_key(key, part);
         }
         Ok(Some((key, is_exact)))
     }

@@ -122,6 +122,7 @@ impl Session {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn remove_instance(&mut self, code: &Code, index: u32) {
         self.board.tick();
         self.object_changed(code, index, true);

@@ -31,5 +31,5 @@ mod update;
 pub use failure::Failure;
 pub use invoke::Invocation;
 pub use look::Sight;
-pub use search::{Flow, Search, Sink, Solutions, Window};
+pub use search::{Flow, Fork, Scope, Search, Sink, Solutions, Window};
 pub use select::Standings;

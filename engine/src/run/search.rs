@@ -1,8 +1,8 @@
 //! One search of a query: what it wants, and what it has found.
 
-use std::ops::ControlFlow;
+use std::ops::{Deref, DerefMut};
 
-use super::join::BATCH;
+use super::join::{BATCH, Lookup};
 use super::tabling::Suspensions;
 use crate::Session;
 use crate::board::{Sum, Word};
@@ -57,16 +57,35 @@ pub enum Flow {
     Held,
 }
 
-pub struct Search<'c> {
+/// Which elements a search is about, which is all that its steps need to know of it.
+#[derive(Clone, Copy)]
+pub struct Scope<'c> {
     pub query: &'c Query,
+    /// The rule whose cells to use. Without one, a cell's condition is evaluated afresh.
+    pub rule: Option<u32>,
+    pub window: Window,
+    pub newest_first: bool,
+    /// How many of the session's floors are this search's.
+    pub floors: u32,
+}
+
+/// Where a search has come to by the steps and joins that have a single outcome.
+pub enum Fork<'c> {
+    Match,
+    /// A bucket of the node's first choice.
+    Bucket(&'c Node, Lookup),
+    /// A first choice that has not been looked at.
+    Choice(&'c Node),
+    /// With the item that raised it.
+    Fault(&'c Node, u32, Fault),
+}
+
+pub struct Search<'c> {
+    pub scope: Scope<'c>,
     pub sink: Sink<'c>,
     pub found: usize,
     pub wanted: usize,
     pub out: Vec<Word>,
-    pub newest_first: bool,
-    /// The rule whose cells to use. Without one, a cell's condition is evaluated afresh.
-    pub rule: Option<u32>,
-    pub window: Window,
     /// The order of the last match that an earlier search gave.
     pub after: &'c [Word],
     /// How far above its own register a thing of a recalled match is given.
@@ -76,32 +95,47 @@ pub struct Search<'c> {
     /// How many enclosing loops run out of order, and whether any has.
     pub shuffling: u32,
     pub shuffled: bool,
-    /// How many of the session's floors are this search's.
-    pub(super) floors: usize,
     /// The last record that went straight into the queue.
     pub last_queued: Option<u32>,
     /// A match that is found now is the last, and if it is also the first, it fires next.
     pub may_hold: bool,
 }
 
+impl<'c> Deref for Search<'c> {
+    type Target = Scope<'c>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Scope<'c> {
+        &self.scope
+    }
+}
+
+impl DerefMut for Search<'_> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.scope
+    }
+}
+
 impl<'c> Search<'c> {
     #[inline(always)]
     pub fn new(query: &'c Query, sink: Sink<'c>) -> Self {
+        Self::within(Scope { query, rule: None, window: Window::OPEN, newest_first: false, floors: 0 }, sink)
+    }
+
+    #[inline(always)]
+    pub fn within(scope: Scope<'c>, sink: Sink<'c>) -> Self {
         Self {
-            query,
+            scope,
             sink,
             found: 0,
             wanted: usize::MAX,
             out: Vec::new(),
-            newest_first: false,
-            rule: None,
-            window: Window::OPEN,
             after: &[],
             shadow: 0,
             suspended: None,
             shuffling: 0,
             shuffled: false,
-            floors: 0,
             last_queued: None,
             may_hold: false,
         }
@@ -196,45 +230,26 @@ impl Session {
 
     /// Runs a node, of whose steps these are still to pass.
     #[inline(never)]
-    pub(super) fn descend_by<'c>(
+    pub(crate) fn descend_by<'c>(
         &mut self,
         code: &'c Code,
         search: &mut Search<'c>,
         node: &'c Node,
         steps: &'c [Step],
     ) -> Fallible<Flow> {
-        self.descend_in_place(code, search, node, steps)
+        match self.follow(code, search, node, steps) {
+            Some(fork) => self.go_on(code, search, fork),
+            None => Ok(Flow::Go),
+        }
     }
 
-    /// A join with a single candidate leaves nothing to come back to, so the search goes on from it without a call.
     #[inline(always)]
-    pub(crate) fn descend_in_place<'c>(
-        &mut self,
-        code: &'c Code,
-        search: &mut Search<'c>,
-        mut node: &'c Node,
-        mut steps: &'c [Step],
-    ) -> Fallible<Flow> {
-        loop {
-            for step in steps {
-                match self.passes(code, search, step) {
-                    Ok(true) => {}
-                    Ok(false) => return Ok(Flow::Go),
-                    Err(fault) => return self.object(code, search, node, step.item, fault),
-                }
-            }
-            let Some(choice) = node.choices.first() else { return self.accept(search) };
-            let Some(probe) = &choice.probe else { return self.computed(code, search, node) };
-            let (member, is_exact) = match self.join(code, search, node, probe) {
-                ControlFlow::Continue(only) => only,
-                ControlFlow::Break(outcome) => return outcome,
-            };
-            self.work += 1;
-            if !self.admit(search, &choice.generator, probe.shape.domain.element(member)) {
-                return Ok(Flow::Go);
-            }
-            node = node.after(choice, search.query, &code.symbols);
-            steps = node.steps_after(is_exact);
+    pub(crate) fn go_on<'c>(&mut self, code: &'c Code, search: &mut Search<'c>, fork: Fork<'c>) -> Fallible<Flow> {
+        match fork {
+            Fork::Match => self.accept(search),
+            Fork::Bucket(node, lookup) => self.short_loop(code, search, node, &lookup, 0),
+            Fork::Choice(node) => self.choose(code, search, node),
+            Fork::Fault(node, item, fault) => self.object(code, search, node, item, fault),
         }
     }
 
@@ -275,8 +290,8 @@ impl Session {
         item: u32,
         fault: Fault,
     ) -> Fallible<Flow> {
-        let mut left = Search { rule: search.rule, shadow: search.shadow, ..Search::new(search.query, Sink::Witness) };
-        left.newest_first = search.newest_first;
+        let mut left = Search::within(Scope { window: Window::OPEN, floors: 0, ..search.scope }, Sink::Witness);
+        left.shadow = search.shadow;
         if fault.is_interruption()
             || !self.is_forgiving
                 && self.descend(code, &mut left, node.guard(item, search.query, &code.symbols))? != Flow::Go

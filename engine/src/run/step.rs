@@ -1,6 +1,7 @@
 //! The steps of a search that have a single outcome.
 
-use super::Search;
+use super::Scope;
+use super::exec::Ending;
 use crate::Session;
 use crate::board::{Domain, Word};
 use crate::compile::Code;
@@ -38,19 +39,29 @@ impl Session {
     }
 
     #[inline(always)]
-    pub(super) fn passes(&mut self, code: &Code, search: &Search, step: &Step) -> Fallible<bool> {
-        let item = || &search.query.items[step.item as usize].kind;
+    pub(super) fn passes(&mut self, code: &Code, scope: &Scope, step: &Step) -> Fallible<Ending> {
         match &step.access {
             Access::Test(test, left, right) => {
                 let (left, right) = (self.eval(code, left)?, self.eval(code, right)?);
-                test.of_words(left, right).map_or_else(|| self.holds_between(item(), left, right), Ok)
+                match test.of_words(left, right) {
+                    Some(holds) => Ok(holds.into()),
+                    None => self.holds_between(scope.query.kind_of(step), left, right).map(Ending::from),
+                }
             }
-            Access::Bind(reg, value) => self.eval(code, value).map(|value| self.assign(*reg, value)),
-            Access::Identity(generator, value) => self.is_element(code, search, generator, value),
-            Access::Tuple(generator, table, values) => self.is_fact(code, search, generator, *table, values),
-            Access::Row(generator, site) => self.single_row(code, search, generator, site),
-            Access::Direct => self.passes_item(code, item()),
+            Access::Bind(reg, value) => self.eval(code, value).map(|value| self.assign(*reg, value).into()),
+            _ => self.passes_rarer(code, scope, step),
         }
+    }
+
+    #[inline(always)]
+    fn passes_rarer(&mut self, code: &Code, scope: &Scope, step: &Step) -> Fallible<Ending> {
+        match &step.access {
+            Access::Identity(generator, value) => self.is_element(code, scope, generator, value),
+            Access::Tuple(generator, table, values) => self.is_fact(code, scope, generator, *table, values),
+            Access::Row(generator, site) => self.single_row(code, scope, generator, site),
+            _ => self.passes_item(code, scope.query.kind_of(step)),
+        }
+        .map(Ending::from)
     }
 
     #[inline(never)]
@@ -82,7 +93,7 @@ impl Session {
     }
 
     #[inline(always)]
-    fn is_element(&mut self, code: &Code, search: &Search, generator: &Generator, value: &Expr) -> Fallible<bool> {
+    fn is_element(&mut self, code: &Code, scope: &Scope, generator: &Generator, value: &Expr) -> Fallible<bool> {
         let element = self.eval(code, value)?;
         if self.tracking {
             self.read_element(generator, element);
@@ -91,14 +102,14 @@ impl Session {
             Source::Stored(domain @ Domain::Instances(_), _) => self.is_member(domain, element),
             _ => true,
         };
-        Ok(is_member && self.admit(search, generator, element))
+        Ok(is_member && self.admit(scope, generator, element))
     }
 
     #[inline(never)]
     fn is_fact(
         &mut self,
         code: &Code,
-        search: &Search,
+        scope: &Scope,
         generator: &Generator,
         table: u32,
         values: &[Expr],
@@ -115,6 +126,6 @@ impl Session {
                 Ok(this.board.find_fact(table, key, tuple))
             },
         )?;
-        Ok(fact.is_some_and(|fact| self.admit(search, generator, Word::small(fact.row.into()))))
+        Ok(fact.is_some_and(|fact| self.admit(scope, generator, Word::small(fact.row.into()))))
     }
 }
