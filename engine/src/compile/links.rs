@@ -28,6 +28,9 @@ pub fn term(expr: &Expr) -> Option<Term> {
 #[derive(Debug)]
 pub struct Operand(pub Expr, pub SmallVec<[u32; 4]>);
 
+/// For each of some values, the items that must run before it can be read.
+pub type Group = Vec<Vec<u32>>;
+
 /// What the equalities and inequalities of a query say about its terms.
 #[derive(Debug, Default)]
 pub struct Links {
@@ -140,6 +143,21 @@ impl Links {
             (None, Some(class)) => self.classes[class].push(operand(query, a)),
             _ => {}
         }
+    }
+
+    /// The sets of values of which some give an index a key or a bound on another.
+    pub fn groups(&self, query: &Query) -> impl Iterator<Item = Group> {
+        let setter = |(reg, _): Term| Vec::from_iter(query.setter(reg));
+        let classes = self.classes.iter().map(|class| class.iter().map(|member| member.1.to_vec()).collect());
+        let limits = self.limits.iter().map(move |(term, bound)| {
+            let needs = match &bound.limit {
+                Limit::Exact(value, _) => value.1.to_vec(),
+                Limit::Sum(addends) => addends.iter().flat_map(|(_, value)| value.1.iter().copied()).collect(),
+            };
+            vec![setter(*term), needs]
+        });
+        let parts = self.parts.iter().map(move |&(whole, _, part)| vec![setter(whole), setter((part, None))]);
+        classes.chain(limits).chain(parts)
     }
 
     pub fn are_equal(&self, a: Term, b: Term) -> bool {

@@ -69,6 +69,8 @@ pub struct Choice {
     pub generator: Generator,
     /// Without one, its candidates are computed.
     pub probe: Option<Probe>,
+    /// Only tests tie it to the first choice. Going by it would narrow nothing, and would put those tests off.
+    pub delays_tests: bool,
     pub(super) next: OnceLock<Box<Node>>,
     pub(super) guard: OnceLock<Box<Node>>,
 }

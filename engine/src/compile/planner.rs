@@ -7,7 +7,7 @@ use stagecue_dsl::ir::Comparison;
 
 use super::Symbols;
 use super::form::{Expr, Generator, Item, ItemKind, Pattern, Query, SiteKind, Source};
-use super::links::{Links, Operand, Term, operand, term};
+use super::links::{Group, Links, Operand, Term, operand, term};
 use super::plan::{Access, Bound, Choice, Limit, Node, Probe, Step};
 use crate::board::{Column, Domain, Filter, IndexShape, Test, Word};
 
@@ -101,7 +101,8 @@ impl<'a> Planner<'a> {
     }
 
     fn choice(&self, item: u32, probe: Option<Probe>) -> Choice {
-        Choice { generator: self.query.generator(item).clone(), probe, next: OnceLock::new(), guard: OnceLock::new() }
+        let generator = self.query.generator(item).clone();
+        Choice { generator, probe, delays_tests: false, next: OnceLock::new(), guard: OnceLock::new() }
     }
 
     fn take(&mut self, item: u32, access: Access, steps: &mut Vec<Step>) {
@@ -149,10 +150,43 @@ impl<'a> Planner<'a> {
             .filter(|_| !strict)
             .filter_map(|item| Some((item, self.probe(item).filter(|probe| !is_first(probe))?)));
         let others: Vec<_> = others.take(ALTERNATIVES).map(|(item, probe)| self.choice(item, Some(probe))).collect();
-        let choices: Box<[Choice]> = first.into_iter().chain(others).collect();
+        let mut choices: Box<[Choice]> = first.into_iter().chain(others).collect();
+        if let [first, others @ ..] = &mut choices[..]
+            && !others.is_empty()
+        {
+            let tests =
+                self.left().map(|item| self.query.items[item as usize].needs.iter().copied().chain([item]).collect());
+            let is_open = |group: &Group| group.iter().all(|needs| !self.is_ready(needs));
+            let joins = self.links().groups(self.query).filter(is_open).map(|group| group.concat());
+            let [tested, joined] =
+                [tests.collect(), joins.collect()].map(|groups| self.reached(first.generator.item, groups));
+            for Choice { generator, delays_tests, .. } in others {
+                *delays_tests = tested[generator.item as usize] && !joined[generator.item as usize];
+            }
+        }
         let joins = |choice: &Choice| choice.probe.as_ref().is_none_or(|probe| probe.joins);
         let is_clumsy = choices.first().is_some_and(|first| !joins(first)) && choices.iter().any(joins);
         Box::new(Node { steps: steps.into(), choices, implied: implied.len(), is_clumsy, done: before.into(), end })
+    }
+
+    /// By item, whether groups of those that have not run connect it with this one.
+    fn reached(&self, item: u32, mut groups: Vec<Vec<u32>>) -> Vec<bool> {
+        let mut is_reached = vec![false; self.done.len()];
+        is_reached[item as usize] = true;
+        loop {
+            let count = groups.len();
+            groups.retain(|group| {
+                let touches = group.iter().any(|&item| is_reached[item as usize]);
+                group
+                    .iter()
+                    .filter(|_| touches)
+                    .for_each(|&item| is_reached[item as usize] = !self.done[item as usize]);
+                !touches
+            });
+            if groups.len() == count {
+                return is_reached;
+            }
+        }
     }
 
     /// A value that has a cell, can be read now, and gives a key to the generator that is next.

@@ -245,7 +245,7 @@ impl Session {
             let index = self.board.index(probe.number, &probe.shape);
             let Some(lookup) = self.look_up(code, probe, index)? else { continue };
             let size = self.board.indexes[lookup.index].size(lookup.group);
-            if best.is_none_or(|best| size < best.2) {
+            if best.is_none_or(|best| size < best.2) && (size <= 1 || !choice.delays_tests) {
                 best = Some((choice, lookup, size));
                 if size <= 1 {
                     break;
