@@ -1,6 +1,8 @@
 //! The facts of one predicate.
 
-use super::{GONE, Heap, KeyTable, Word};
+use std::ops::Range;
+
+use super::{GONE, Heap, KeyTable, Word, prefetch, unrolled};
 
 /// A set of tuples. A row is reused as soon as it is free; its time of birth tells its tenants apart.
 #[derive(Clone, Debug, Default)]
@@ -46,6 +48,13 @@ impl Facts {
         self.words[row as usize * (self.arity + 1)].bits() as u64
     }
 
+    /// One argument of each of some rows, free ones included.
+    #[inline(always)]
+    pub fn column(&self, rows: Range<usize>, position: usize) -> impl DoubleEndedIterator<Item = Word> {
+        let stride = self.arity + 1;
+        self.words[rows.start * stride..rows.end * stride].chunks_exact(stride).map(move |row| row[position + 1])
+    }
+
     pub fn len(&self) -> usize {
         self.len
     }
@@ -64,15 +73,35 @@ impl Facts {
         self.rows.find(
             key,
             #[inline(always)]
-            |row| heap.all_equal(tuple, &self.words[row as usize * (tuple.len() + 1) + 1..][..tuple.len()]),
+            |row| self.has(heap, row, tuple),
         )
     }
 
+    /// The same for a tuple that will be added if it is not there.
+    #[inline(always)]
+    pub fn find_to_add(&self, heap: &Heap, key: u64, tuple: &[Word]) -> Option<u32> {
+        self.rows.find_to_add(
+            key,
+            #[inline(always)]
+            |row| self.has(heap, row, tuple),
+        )
+    }
+
+    #[inline(always)]
+    fn has(&self, heap: &Heap, row: u32, tuple: &[Word]) -> bool {
+        heap.all_equal(tuple, self.row_of(row, tuple.len()).1)
+    }
+
     /// Brings into the cache what finding these keys will read. The misses overlap, where one at a time they add up.
-    pub fn warm<const N: usize>(&self, keys: [u64; N]) {
-        let rows = keys.map(|key| self.rows.guess(key));
-        let first_words = rows.map(|row| self.words.get(row as usize * (self.arity + 1)).copied());
-        std::hint::black_box(first_words);
+    pub fn warm(&self, keys: &[u64]) {
+        keys.iter().for_each(|&key| self.rows.expect(key));
+        keys.iter().for_each(|&key| self.expect(self.rows.guess(key)));
+    }
+
+    /// Starts to bring a row into the cache, if there is such a row.
+    #[inline(always)]
+    pub fn expect(&self, row: u32) {
+        self.words.get(row as usize * (self.arity + 1)).map(prefetch);
     }
 
     /// Adds a tuple that is not there.
@@ -88,7 +117,11 @@ impl Facts {
             }
             None => {
                 self.words.push(Word::raw(born as i64));
-                self.words.extend_from_slice(tuple);
+                unrolled(
+                    tuple.len(),
+                    #[inline(always)]
+                    |arity| self.words.extend_from_slice(&tuple[..arity]),
+                );
                 self.len as u32
             }
         };

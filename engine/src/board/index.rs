@@ -5,6 +5,7 @@ use slab::Slab;
 use super::bucket::{Bucket, Place};
 use super::rank::VACANT;
 use super::store::{Member, Store};
+use super::upkeep::Upkeep;
 use super::{Column, KeyTable, Word};
 
 /// What an index, or a pattern, ranges over.
@@ -71,9 +72,7 @@ pub struct Index {
     pub watched: u64,
     /// Some watcher has cared whether a group is empty.
     pub is_counted: bool,
-    /// The changes that it has been kept up with since a search last used it, and how many of them it may stand.
-    pub idle: usize,
-    pub patience: usize,
+    pub upkeep: Upkeep,
     /// It is empty and out of date, until a search wants it again.
     pub is_retired: bool,
     pub buckets: Slab<Bucket>,
@@ -105,13 +104,18 @@ impl Index {
             mask,
             watched: 0,
             is_counted: false,
-            idle: 0,
-            patience: 0,
+            upkeep: Upkeep::default(),
             is_retired: false,
             buckets: Slab::new(),
             by_key: KeyTable::default(),
             places: Vec::new(),
         }
+    }
+
+    /// Empties it, to be built again or retired.
+    pub(super) fn reset(&mut self, retires: bool) {
+        let new = Self::new(self.shape.clone());
+        *self = Self { mask: if retires { 0 } else { new.mask }, upkeep: self.upkeep, is_retired: retires, ..new };
     }
 
     #[inline(always)]

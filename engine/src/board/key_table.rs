@@ -1,8 +1,12 @@
 //! Finds numbered things by a hash of what they are.
 
+use super::prefetch;
+
 const NONE: u32 = u32::MAX;
 /// The bytes of a table that is taken to fit in the cache.
 const SMALL: usize = 1 << 16;
+/// The bytes from which a table keeps signs.
+const LARGE: usize = 1 << 17;
 
 /// What a table keeps of each hash.
 pub trait Tag: Copy + PartialEq + Default {
@@ -42,8 +46,16 @@ impl Tag for u64 {
 pub struct KeyTable<T = u32> {
     /// A power of two of them, or none.
     entries: Box<[(T, u32)]>,
+    /// In a large table, for each place a bit of each hash whose home it is. Most looks for what is not there end here,
+    /// in the cache and on a branch that is easy to foresee.
+    signs: Box<[u8]>,
     /// How many more it may take before it grows.
     room: usize,
+}
+
+#[inline(always)]
+fn sign(half: u32) -> u8 {
+    1 << (half % 8)
 }
 
 impl<T: Tag> KeyTable<T> {
@@ -75,8 +87,27 @@ impl<T: Tag> KeyTable<T> {
     }
 
     #[inline(always)]
-    pub fn find(&self, key: u64, mut is_it: impl FnMut(u32) -> bool) -> Option<u32> {
+    pub fn find(&self, key: u64, is_it: impl FnMut(u32) -> bool) -> Option<u32> {
+        if self.signs.get(self.home(key.half())).is_some_and(|signs| signs & sign(key.half()) == 0) {
+            return None;
+        }
+        self.find_to_add(key, is_it)
+    }
+
+    /// The same for what will be added if it is not there, and so needs its place in the cache in any case.
+    #[inline(always)]
+    pub fn find_to_add(&self, key: u64, mut is_it: impl FnMut(u32) -> bool) -> Option<u32> {
         self.place(key.half(), |tag, number| tag == T::of(key) && is_it(number)).map(|found| found.2)
+    }
+
+    /// Starts to bring a key's place into the cache.
+    #[inline(always)]
+    pub fn expect(&self, key: u64) {
+        let home = self.home(key.half());
+        if let (Some(signs), Some(entry)) = (self.signs.get(home), self.entries.get(home)) {
+            prefetch(signs);
+            prefetch(entry);
+        }
     }
 
     /// The number that a key most likely has, or one that nothing has. It takes no branch on what it reads.
@@ -105,6 +136,7 @@ impl<T: Tag> KeyTable<T> {
             self.grow();
         }
         let (mut at, mask) = (self.home(key.half()), self.entries.len() - 1);
+        self.signs.get_mut(at).into_iter().for_each(|signs| *signs |= sign(key.half()));
         loop {
             match &mut self.entries[at] {
                 entry @ (_, NONE) => {
@@ -125,6 +157,7 @@ impl<T: Tag> KeyTable<T> {
     #[inline(always)]
     fn settle(&mut self, entry: (T, u32)) {
         let mut at = self.home(entry.0.half());
+        self.signs.get_mut(at).into_iter().for_each(|signs| *signs |= sign(entry.0.half()));
         while self.entries[at].1 != NONE {
             at = (at + 1) & (self.entries.len() - 1);
         }
@@ -134,10 +167,9 @@ impl<T: Tag> KeyTable<T> {
     #[cold]
     fn grow(&mut self) {
         let (len, larger) = (self.len(), vec![(T::default(), NONE); (2 * self.entries.len()).max(16)].into());
-        std::mem::replace(&mut self.entries, larger)
-            .iter()
-            .filter(|entry| entry.1 != NONE)
-            .for_each(|&entry| self.settle(entry));
+        let entries = std::mem::replace(&mut self.entries, larger);
+        self.signs = vec![0; if size_of_val(&*self.entries) < LARGE { 0 } else { self.entries.len() }].into();
+        entries.iter().filter(|entry| entry.1 != NONE).for_each(|&entry| self.settle(entry));
         self.room = self.capacity() - len;
     }
 
@@ -167,7 +199,20 @@ impl<T: Tag> KeyTable<T> {
             }
         }
         self.entries[gap].1 = NONE;
+        if !self.signs.is_empty() {
+            self.renew_signs(tag.half());
+        }
         Some(tag)
+    }
+
+    #[inline(never)]
+    fn renew_signs(&mut self, half: u32) {
+        let (home, mut signs) = (self.home(half), 0);
+        self.place(half, |tag, _| {
+            signs |= if self.home(tag.half()) == home { sign(tag.half()) } else { 0 };
+            false
+        });
+        self.signs[home] = signs;
     }
 }
 

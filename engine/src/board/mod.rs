@@ -9,10 +9,12 @@ mod number;
 mod objects;
 mod rank;
 mod schema;
+mod sieve;
 mod slots;
 mod store;
 mod test;
 mod tree;
+mod upkeep;
 mod word;
 
 use std::sync::Arc;
@@ -27,6 +29,7 @@ pub use objects::{GONE, Objects};
 pub use rank::{Band, Entry};
 use rustc_hash::FxBuildHasher;
 pub use schema::{ARRIVAL, Column, DEPARTURE, EXISTENCE, SHARED_BITS, Schema};
+pub use sieve::Sieve;
 pub use slots::Slot;
 use smallvec::SmallVec;
 use stagecue_dsl::ir::Signature;
@@ -38,6 +41,12 @@ use crate::Value;
 
 /// The most instances or facts of one kind that are taken to stay in the cache.
 pub const CACHED: usize = 1 << 13;
+
+/// Starts to bring something into the cache, without waiting for it.
+#[inline(always)]
+pub fn prefetch<T>(thing: &T) {
+    branches::prefetch_read_data::<T, 0>(thing);
+}
 
 /// A few values, most often without allocation.
 pub type Words = SmallVec<[Word; 4]>;
@@ -157,16 +166,23 @@ impl Board {
     /// The place in `indexes` of the index with this number and shape.
     #[inline(always)]
     pub fn index(&mut self, number: usize, shape: &IndexShape) -> usize {
-        self.ready_index(number).unwrap_or_else(|| self.build(number, shape))
+        let Some((place, index)) = self.kept_index(number) else { return self.build(number, shape) };
+        index.upkeep.forgive();
+        place
     }
 
-    /// The same, if it need not be built.
+    /// The same for a search that can do without it, if it need not be built.
     #[inline(always)]
     pub fn ready_index(&mut self, number: usize) -> Option<usize> {
-        let place = (*self.built.get(number)?).ok()? as usize;
-        let index = self.indexes.get_mut(place).filter(|index| !index.is_retired)?;
-        index.idle = 0;
+        let (place, index) = self.kept_index(number)?;
+        index.upkeep.earn();
         Some(place)
+    }
+
+    #[inline(always)]
+    fn kept_index(&mut self, number: usize) -> Option<(usize, &mut Index)> {
+        let place = (*self.built.get(number)?).ok()? as usize;
+        Some((place, self.indexes.get_mut(place).filter(|index| !index.is_retired)?))
     }
 
     /// Whether an index exists, or searches have by now wasted more for want of it than it takes to build.
@@ -175,8 +191,8 @@ impl Board {
         let so_far = match self.built[number] {
             Ok(index) if !self.indexes[index as usize].is_retired => return true,
             Ok(index) => {
-                self.indexes[index as usize].idle += wasted as usize;
-                return self.indexes[index as usize].idle >= self.size(domain);
+                let size = self.size(domain);
+                return self.indexes[index as usize].upkeep.suffer(wasted as usize, size);
             }
             Err(so_far) => so_far,
         };
@@ -235,26 +251,31 @@ impl Board {
             Some(&Ok(retired)) => retired as usize,
             _ => self.enrol(number, shape),
         };
-        self.indexes[index] = Index::new(shape.clone());
-        self.indexes[index].patience = usize::MAX;
+        self.indexes[index].reset(false);
+        self.indexes[index].upkeep.keep_for_good();
         // In order of age, they never have to be sorted.
         self.oldest_first(shape.domain).into_iter().for_each(|member| self.file_unwatched(index, member));
-        (self.indexes[index].idle, self.indexes[index].patience) = (0, 0);
+        self.indexes[index].upkeep.start();
         index
     }
 
-    /// Retires an index if keeping it up for nobody has cost as much as building it does.
+    /// Retires an index if keeping it up has cost as much as building it does, beyond what it has saved.
     #[cold]
     fn retires(&mut self, index: usize) -> bool {
         let domain = self.indexes[index].shape.domain;
-        let scanned = if let Domain::Facts(_) = domain { 0 } else { self.objects.count() };
-        let (patience, index) = (self.size(domain) * 3 / 4 + scanned / 8 + 256, &mut self.indexes[index]);
-        index.patience = if index.watched != 0 || index.is_counted { usize::MAX } else { patience };
-        if index.idle > index.patience {
-            *index = Index::new(index.shape.clone());
-            (index.mask, index.is_retired) = (0, true);
+        let (size, is_in_order) = (self.size(domain), self.is_in_order(domain));
+        let extent = if let Domain::Facts(_) = domain { size } else { self.objects.count() };
+        let index = &mut self.indexes[index];
+        if index.watched != 0 || index.is_counted {
+            index.upkeep.keep_for_good();
+        } else if index.upkeep.review(size, extent, is_in_order && !index.shape.keys.is_empty()) {
+            index.reset(true);
         }
         index.is_retired
+    }
+
+    pub fn is_retired(&self, number: usize) -> bool {
+        matches!(self.built.get(number), Some(&Ok(index)) if self.indexes[index as usize].is_retired)
     }
 
     fn enrol(&mut self, number: usize, shape: &IndexShape) -> usize {
@@ -309,9 +330,7 @@ impl Board {
     /// Brings an index up to date with one member.
     #[inline(always)]
     pub fn file(&mut self, index: usize, member: u32) -> Move {
-        let kept = &mut self.indexes[index];
-        kept.idle += 1;
-        if kept.idle > kept.patience && self.retires(index) {
+        if self.indexes[index].upkeep.spend() && self.retires(index) {
             return Move::default();
         }
         self.indexes[index].file(Store { heap: &self.heap, objects: &self.objects, facts: &self.facts }, member)

@@ -1,11 +1,12 @@
 //! The slots of instances and frames.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::slots::{Slot, Slots};
-use super::{Column, Heap, Marker, Schema, Word};
+use super::{Column, Heap, Marker, Schema, Word, prefetch};
 
 /// The time of birth of what no longer exists. It is later than any other, so every check of a stamp fails on it.
 pub const GONE: u64 = u64::MAX;
@@ -182,6 +183,13 @@ impl Objects {
         self.read_by_layout(owner, slot).or_else(extra).unwrap_or(Word::UNKNOWN)
     }
 
+    /// Whatever each of some objects has at an offset, whether or not that is in its row.
+    #[inline(always)]
+    pub fn column(&self, objects: Range<usize>, offset: usize) -> impl DoubleEndedIterator<Item = Word> {
+        let values = self.slots.values().get(offset..).unwrap_or_default();
+        self.objects[objects].iter().map(|object| values.get(object.row as usize).copied().unwrap_or(Word::UNKNOWN))
+    }
+
     /// An object's row, and whatever follows it.
     #[inline(always)]
     pub fn row(&self, object: Object) -> &[Word] {
@@ -231,10 +239,10 @@ impl Objects {
             || self.latest_write(owner, columns) <= since
     }
 
-    /// Reads the first of an object's slots for no reason but to have it in the cache.
+    /// Starts to bring an object's row into the cache.
     #[inline(always)]
-    pub fn glance(&self, index: u32) -> u64 {
-        self.slots.values().get(self.get(index).row as usize).map_or(0, |value| value.bits() as u64)
+    pub fn expect(&self, index: u32) {
+        self.slots.values().get(self.get(index).row as usize).map(prefetch);
     }
 
     /// The place and the value of a slot in the row of a live instance, or of the one frame that is given.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::rank::rank;
-use super::{Band, Column, Domain, Entry, Facts, GONE, Heap, IndexShape, Objects, Word, fold_key};
+use super::{Column, Domain, Entry, Facts, GONE, Heap, IndexShape, Objects, Word, fold_key};
 
 /// The blackboard without its indexes, so that one of those can be changed by what this says.
 #[derive(Clone, Copy)]
@@ -63,15 +63,15 @@ impl<'b> Store<'b> {
 
     #[inline(never)]
     pub(super) fn warm(self, domain: Domain, members: &[u32]) {
-        std::hint::black_box(match domain {
-            Domain::Facts(table) => members.iter().fold(0, |sum, &row| sum ^ self.facts[table as usize].born(row)),
-            _ => members.iter().fold(0, |sum, &object| sum ^ self.objects.glance(object)),
-        });
+        match domain {
+            Domain::Facts(table) => members.iter().for_each(|&row| self.facts[table as usize].expect(row)),
+            _ => members.iter().for_each(|&object| self.objects.expect(object)),
+        }
     }
 
     /// The age of the row or the object at a place, if it is a member.
     #[inline(always)]
-    fn age_at(self, domain: Domain, place: u32) -> Option<u64> {
+    pub(super) fn age_at(self, domain: Domain, place: u32) -> Option<u64> {
         match domain {
             Domain::Instances(frame) if !self.objects.is_a(place, frame) => None,
             Domain::Owners if self.objects.get(place).layout().is_none() => None,
@@ -79,7 +79,7 @@ impl<'b> Store<'b> {
         }
     }
 
-    fn places(self, domain: Domain) -> Range<u32> {
+    pub(super) fn places(self, domain: Domain) -> Range<u32> {
         match domain {
             Domain::Facts(table) => 0..self.facts[table as usize].capacity() as u32,
             _ => 0..self.objects.count() as u32,
@@ -89,62 +89,6 @@ impl<'b> Store<'b> {
     /// The members, in no useful order.
     pub(super) fn members(self, domain: Domain) -> impl Iterator<Item = u32> {
         self.places(domain).filter(move |&place| self.age_at(domain, place).is_some())
-    }
-
-    /// The places that a scan has to go through. Only a domain that is in order can be started from an age.
-    pub fn places_from(self, domain: Domain, from: Option<u64>, newest_first: bool) -> Range<u32> {
-        let all = self.places(domain);
-        let Some(boundary) = from.map(|age| age + u64::from(newest_first)) else { return all };
-        let (mut low, mut high) = (0, all.end);
-        while low < high {
-            let middle = low.midpoint(high);
-            match (middle..high).find_map(|place| Some((place, self.age_at(domain, place)?))) {
-                Some((place, age)) if age < boundary => low = place + 1,
-                _ => high = middle,
-            }
-        }
-        if newest_first { 0..low } else { low..all.end }
-    }
-
-    /// Takes places from one end, to list the members that an index would have under the key and in the band.
-    #[inline(never)]
-    pub fn take(
-        self,
-        shape: &IndexShape,
-        (key, band): (u64, Band),
-        (places, from_end): (&mut Range<u32>, bool),
-        members: &mut [u32],
-    ) -> usize {
-        let IndexShape { domain, ref keys, ref ranked, .. } = *shape;
-        let fits = |member: Member| {
-            self.key(member, keys) == key
-                && ranked.as_ref().is_none_or(|column| band.admits(rank(self.heap, self.column(member, column))))
-                && member.age != GONE
-        };
-        let takes_all = keys.is_empty() && ranked.is_none();
-        match domain {
-            _ if takes_all => take_those(
-                places,
-                from_end,
-                members,
-                #[inline(always)]
-                |place| self.age_at(domain, place).is_some(),
-            ),
-            Domain::Facts(table) => take_those(
-                places,
-                from_end,
-                members,
-                #[inline(always)]
-                |row| fits(self.member(Domain::Facts(table), row)),
-            ),
-            _ => take_those(
-                places,
-                from_end,
-                members,
-                #[inline(always)]
-                |object| self.age_at(domain, object).is_some() && fits(self.member(Domain::Owners, object)),
-            ),
-        }
     }
 
     #[inline(never)]
@@ -173,19 +117,4 @@ impl<'b> Store<'b> {
         };
         Entry { rank, age: member.age, member: member.number }
     }
-}
-
-#[inline(always)]
-fn take_those(places: &mut Range<u32>, from_end: bool, taken: &mut [u32], is_it: impl Fn(u32) -> bool) -> usize {
-    let (mut left, mut count) = (places.clone(), 0);
-    while count < taken.len()
-        && let Some(place) = if from_end { left.next_back() } else { left.next() }
-    {
-        if is_it(place) {
-            taken[count] = place;
-            count += 1;
-        }
-    }
-    *places = left;
-    count
 }

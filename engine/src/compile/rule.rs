@@ -51,6 +51,8 @@ pub struct Rule {
     /// Their elements stand first in `saved`.
     pub stamped: Box<[Stamped]>,
     pub has_cells: bool,
+    /// It has one pattern, and no variable but what that binds.
+    pub is_one_element: bool,
     /// Its matches fire in the order of the facts that its first pattern binds.
     pub leads_with_facts: bool,
     /// The registers of a queued match's order, and then the saved ones.
@@ -117,6 +119,7 @@ impl Rule {
             saved: Vec::new(),
             stamped: Box::default(),
             has_cells: false,
+            is_one_element: false,
             leads_with_facts: false,
             recorded: Box::default(),
             score_words: if matches!(score, Score::Computed(_)) { 2 } else { 0 },
@@ -141,6 +144,10 @@ impl Rule {
             && compiled.stamped.first().is_some_and(|first| {
                 matches!((&first.source, first.order), (Source::Stored(Domain::Facts(_), _), Some((0, _))))
             });
+        compiled.is_one_element = matches!((&*compiled.stamped, &*compiled.query.order), ([only], [_]) if {
+            let own = only.element..only.columns + only.width;
+            !compiled.has_cells && only.order.is_some() && compiled.saved.iter().all(|reg| own.contains(reg))
+        });
         // Cells make a match that is never wanted cost more, and searching ahead could ask a question too soon.
         let may_ask = compiled.query.items.iter().any(|item| item.observable);
         compiled.seed_batch = if compiled.has_cells { 2 } else { 8 };

@@ -4,6 +4,7 @@ use std::collections::BinaryHeap;
 
 use super::cursor::Cursor;
 use super::foresight::FORESIGHT;
+use super::line::Line;
 use super::queue::Queue;
 use super::seeds::Seeds;
 use super::watchers::Watch;
@@ -26,7 +27,7 @@ pub struct Front(u64);
 impl Front {
     pub const NONE: Self = Self(u64::MAX);
     /// In the present frame. Otherwise it is the record at the front of the queue.
-    const HELD: Self = Self(u64::MAX - 1);
+    pub(super) const HELD: Self = Self(u64::MAX - 1);
 }
 
 /// How a ruleset wants a rule's matches ordered.
@@ -36,7 +37,7 @@ pub struct Order {
     pub by_score: bool,
 }
 
-/// Every match that holds and has not fired is in the queue, ahead of a cursor, or to be found from a seed.
+/// Every match that holds and has not fired is in the queue or the line, ahead of a cursor, or to be found from a seed.
 #[derive(Clone, Debug)]
 pub struct RuleState {
     /// Which of its bits is clear, as one ruleset has found that it has no match; or [`AWAKE`], or [`SEVERAL`].
@@ -49,6 +50,7 @@ pub struct RuleState {
     pub(super) seeds: Seeds,
     pub(super) cursors: BinaryHeap<Cursor>,
     pub(super) queue: Queue,
+    pub(super) line: Line,
     /// Records whose keys must be worked out, each with whether it is queued under an old one.
     pub(super) unranked: Vec<(u32, bool)>,
     pub(super) tidy_queue_at: usize,
@@ -70,6 +72,7 @@ impl RuleState {
             seeds: Seeds::default(),
             cursors: BinaryHeap::new(),
             queue: Queue::new(rule),
+            line: Line::default(),
             unranked: Vec::new(),
             tidy_queue_at: 0,
             cells: KeyTable::default(),
@@ -82,7 +85,7 @@ impl RuleState {
     /// Whether it has no matches but those that its seeds may give.
     #[inline(always)]
     pub(super) fn is_drained(&self) -> bool {
-        self.queue.len() == 0 && self.cursors.is_empty()
+        self.queue.len() == 0 && self.cursors.is_empty() && self.line.is_empty()
     }
 
     #[cold]
@@ -90,10 +93,12 @@ impl RuleState {
         self.has_slept = true;
         self.cursors.shrink_to_fit();
         self.queue.shrink();
+        self.line.elements.shrink_to_fit();
     }
 
     pub fn mark(&self, marker: &mut Marker) {
         marker.keep(self.queue.words());
+        marker.keep(&self.line.elements);
         let waiting = self.cursors.iter().filter_map(|cursor| cursor.seed.as_ref());
         self.seeds.iter().chain(waiting).for_each(|seed| marker.keep(&[seed.element]));
     }
@@ -218,6 +223,14 @@ impl Session {
                     self.tidy_if_due(rule, index);
                 }
             }
+            let state = &self.network.rules[index as usize];
+            if !state.line.is_empty() {
+                if !may_hold || state.queue.len() > 0 || state.cursors.len() > 1 {
+                    self.break_line(rule, index);
+                } else if let Some(held) = self.next_in_line(rule, index) {
+                    return Ok(held);
+                }
+            }
             if rule.is_volatile && !self.network.rules[index as usize].unranked.is_empty() {
                 self.rerank(code, rule, index)?;
             }
@@ -228,7 +241,8 @@ impl Session {
                 .peek()
                 .is_some_and(|next| front.is_none_or(|front| state.queue.key(front) > &next.after[..]))
             {
-                self.resume_first(code, rule, index)?;
+                let may_line_up = may_hold && rule.is_one_element && front.is_none() && state.cursors.len() == 1;
+                self.resume_first(code, rule, index, may_line_up)?;
                 continue;
             }
             match front {
@@ -255,11 +269,11 @@ impl Session {
     }
 
     #[inline(never)]
-    fn resume_first(&mut self, code: &Code, rule: &Rule, index: u32) -> Fallible<()> {
+    fn resume_first(&mut self, code: &Code, rule: &Rule, index: u32, may_line_up: bool) -> Fallible<()> {
         self.network.rules[index as usize]
             .cursors
             .pop()
-            .map_or(Ok(()), |cursor| self.resume(code, rule, index, &cursor))
+            .map_or(Ok(()), |cursor| self.resume(code, rule, index, &cursor, may_line_up))
     }
 
     /// Starts a fresh rule's search, and puts its matches in the order that is wanted.
@@ -276,6 +290,7 @@ impl Session {
             }
             let (state, now) = (&mut self.network.rules[index as usize], self.board.clock);
             state.queue.clear();
+            state.line.clear();
             state.unranked.clear();
             state.seeds.clear(now);
             state.cursors.clear();

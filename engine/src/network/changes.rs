@@ -159,17 +159,30 @@ impl Session {
             _ => self.board.file(index, member),
         };
         let stays = old.zip(new).is_some_and(|(old, new)| old.0 == new.0);
-        for (standing, change) in [(old.filter(|_| !stays), DEPARTURE), (new, if stays { changes } else { ARRIVAL })] {
-            let Some((key, is_alone)) = standing else { continue };
-            if watched & DEPARTURE != 0 {
-                self.notify(code, Subject::bucket(index, key), change, member);
+        if watched != 0 {
+            old.filter(|_| !stays).inspect(|old| self.notify_of_member(code, (index, old.0), DEPARTURE, member));
+            new.inspect(|new| {
+                self.notify_of_member(code, (index, new.0), if stays { changes } else { ARRIVAL }, member)
+            });
+        }
+        if is_counted && !stays {
+            if let Some((key, true)) = old {
+                self.notify_of_occupancy(code, index, key, false);
             }
-            if watched & change & !DEPARTURE != 0 {
-                self.notify(code, Subject::intake(index, key), change, member);
+            if let Some((key, true)) = new {
+                self.notify_of_occupancy(code, index, key, true);
             }
-            if is_alone && is_counted && !stays {
-                self.notify_of_occupancy(code, index, key, change == ARRIVAL);
-            }
+        }
+    }
+
+    #[inline(always)]
+    fn notify_of_member(&mut self, code: &Code, (index, key): (usize, u64), change: u64, member: u32) {
+        let watched = self.board.indexes[index].watched;
+        if watched & DEPARTURE != 0 {
+            self.notify(code, Subject::bucket(index, key), change, member);
+        }
+        if watched & change & !DEPARTURE != 0 {
+            self.notify(code, Subject::intake(index, key), change, member);
         }
     }
 

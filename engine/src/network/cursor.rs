@@ -44,7 +44,14 @@ impl Eq for Cursor {}
 
 impl Session {
     #[inline(never)]
-    pub(super) fn resume(&mut self, code: &Code, rule: &Rule, index: u32, cursor: &Cursor) -> Fallible<()> {
+    pub(super) fn resume(
+        &mut self,
+        code: &Code,
+        rule: &Rule,
+        index: u32,
+        cursor: &Cursor,
+        may_line_up: bool,
+    ) -> Fallible<()> {
         let newest_first = self.network.rules[index as usize].order.newest_first;
         let scope = rule_scope(rule, index, cursor.window, newest_first);
         let node = match &cursor.seed {
@@ -53,6 +60,10 @@ impl Session {
         };
         let mut search = rule_search(rule, scope, cursor.batch);
         search.after = &cursor.after;
+        if may_line_up && cursor.seed.is_none() {
+            search.sink = Sink::Line(rule);
+            self.network.rules[index as usize].line.found_at = self.board.clock;
+        }
         self.searching += 1;
         let outcome = node.and_then(|node| node.map_or(Ok(Flow::Go), |node| self.descend(code, &mut search, node)));
         self.searching -= 1;
@@ -85,6 +96,18 @@ impl Session {
                 let is_cut_short = outcome.map(|flow| flow != Flow::Go);
                 self.end_batch(rule, Some(*seed), &search, rule.seed_batch, is_cut_short).map(|()| Flow::Go)
             }
+        }
+    }
+
+    /// Adds the match in the present frame to its rule's line.
+    #[inline(always)]
+    pub(crate) fn line_up(&mut self, search: &mut Search, rule: &Rule) {
+        let generator = &rule.stamped[0];
+        let place = generator.order.map_or(Word::ZERO, |(_, reg)| self.reg(reg));
+        if search.after.first().is_none_or(|&after| place > after) {
+            let element = self.reg(generator.element);
+            self.network.rules[search.rule.unwrap_or_default() as usize].line.elements.push(element);
+            (search.found, search.last_in_line) = (search.found + 1, Some(place));
         }
     }
 
@@ -127,7 +150,11 @@ impl Session {
             unsorted.drain(..).for_each(|record| state.queue.push(record));
         }
         if !matches!(is_cut_short, Ok(false)) {
-            let after: Words = few(last.map_or(search.after, |last| state.queue.key(last)));
+            let after: Words = few(match (last, &search.last_in_line) {
+                (Some(last), _) => state.queue.key(last),
+                (_, Some(place)) => std::slice::from_ref(place),
+                _ => search.after,
+            });
             let batch = if is_cut_short.is_ok() { (4 * batch).min(LARGEST_BATCH.max(batch)) } else { batch };
             self.put_aside(index, seed, search.window, &after, batch);
         }

@@ -39,7 +39,7 @@ impl Session {
             tuple.iter_mut().zip(sources).for_each(|(value, source)| *value = *saved.get(source).unwrap_or(value));
             *key = self.board.tuple_key(table, tuple);
         }
-        self.board.facts[table as usize].warm(keys);
+        self.board.facts[table as usize].warm(&keys);
         Some(())
     }
 }

@@ -13,6 +13,7 @@ mod cells;
 mod changes;
 mod cursor;
 mod foresight;
+mod line;
 mod members;
 mod queue;
 mod ranking;

@@ -91,6 +91,7 @@ impl Session {
     #[cold]
     pub(super) fn reorient(&mut self, code: &Code, rule: &Rule, index: u32, order: Order) -> Fallible<()> {
         let turns_round = order.newest_first != self.network.rules[index as usize].order.newest_first;
+        self.break_line(rule, index);
         if turns_round {
             self.refresh_cells(code, index)?;
             while !self.network.rules[index as usize].seeds.is_empty() {
@@ -101,7 +102,9 @@ impl Session {
             while let Some(cursor) = self.network.rules[index as usize].cursors.pop() {
                 match cursor.after.is_empty() {
                     true => unstarted.push(cursor),
-                    false => outcome = self.resume(code, rule, index, &Cursor { batch: usize::MAX / 4, ..cursor }),
+                    false => {
+                        outcome = self.resume(code, rule, index, &Cursor { batch: usize::MAX / 4, ..cursor }, false)
+                    }
                 }
                 if outcome.is_err() {
                     break;

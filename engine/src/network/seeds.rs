@@ -1,5 +1,7 @@
 //! The news that a rule has had, and how it becomes matches.
 
+use std::ops::Range;
+
 use super::agenda::LEAST_BACKLOG;
 use super::cursor::rule_scope;
 use crate::Session;
@@ -8,7 +10,7 @@ use crate::compile::form::Source;
 use crate::compile::plan::Node;
 use crate::compile::{Code, Rule};
 use crate::error::Fallible;
-use crate::run::{Flow, Fork, Window};
+use crate::run::{Flow, Fork, Scope, Window};
 
 /// How many seeds are grown together when the rest can wait, which keeps the queue in the cache.
 const CROP: usize = 256;
@@ -127,48 +129,79 @@ impl Session {
     /// Turns a rule's seeds into searches, or the first of them if they can wait. After an error, the rest are left as
     /// cursors.
     ///
-    /// If `may_hold`, and the rule proves to have just one match, that may be left in the frame.
+    /// If `may_hold`, which needs the rule to be drained, and it proves to have just one match, that may be left in the frame.
     #[inline(never)]
     pub(super) fn grow_seeds(&mut self, code: &Code, rule: &Rule, index: u32, may_hold: bool) -> Fallible<Flow> {
         let state = &self.network.rules[index as usize];
-        let count = state.seeds.all.len();
-        let mut at =
-            if count > 1 && self.renews_all(rule, &state.seeds.all[count - 1]) { count - 1 } else { state.seeds.grown };
-        let end = if count - at > CROP && self.can_wait(rule, index) { at + CROP } else { count };
+        let (first, count) = (state.seeds.grown, state.seeds.all.len());
         let window = Window { seed: 0, before: state.seeds.horizon, until: self.board.clock };
         let mut scope = rule_scope(rule, index, window, state.order.newest_first);
-        let mut outcome = Ok(Flow::Go);
+        let last = state.seeds.all[count - 1];
         self.searching += 1;
-        while at < end && outcome.is_ok() {
-            let state = &self.network.rules[index as usize];
-            let seed = state.seeds.all[at];
-            at += 1;
-            let may_hold = may_hold && at == count && state.is_drained();
-            scope.window.seed = rule.stamped[seed.pattern as usize].item;
-            let fork = match self.sprout(code, rule, &seed, scope.newest_first) {
-                Ok(Some(node)) => self.follow(code, &scope, node, &node.steps).map(Ok),
-                Ok(None) => None,
-                Err(fault) => Some(Err(fault)),
-            };
-            match fork {
-                None => {}
-                Some(Ok(Fork::Match)) if may_hold => outcome = Ok(Flow::Held),
-                Some(Ok(Fork::Match)) if !rule.is_volatile => self.queue_match(rule, index),
-                Some(fork) => outcome = self.begin(code, (rule, &scope), &seed, fork, may_hold),
+        let outcome = match count == 1 || self.renews_all(rule, &last) {
+            true => {
+                self.network.rules[index as usize].seeds.clear(window.until);
+                self.grow(code, rule, &mut scope, &last, may_hold)
             }
-        }
+            false => self.grow_several(code, rule, &mut scope, first..count, may_hold),
+        };
         self.searching -= 1;
-        let seeds = &mut self.network.rules[index as usize].seeds;
-        match outcome {
-            _ if at == count => seeds.clear(window.until),
-            Ok(_) => (seeds.grown, seeds.horizon) = (at, seeds.all[at - 1].stamp),
-            Err(_) => self.shelve_seeds(rule, index, at, window),
-        }
         outcome
     }
 
+    #[inline(never)]
+    fn grow_several<'c>(
+        &mut self,
+        code: &'c Code,
+        rule: &'c Rule,
+        scope: &mut Scope<'c>,
+        places: Range<usize>,
+        may_hold: bool,
+    ) -> Fallible<Flow> {
+        let (index, mut flow) = (scope.rule.unwrap_or_default(), Flow::Go);
+        let end = if self.can_wait(rule, index) { places.end.min(places.start + CROP) } else { places.end };
+        for at in places.start..end {
+            let state = &self.network.rules[index as usize];
+            let (seed, may_hold) = (state.seeds.all[at], may_hold && at + 1 == places.end && state.is_drained());
+            let outcome = self.grow(code, rule, scope, &seed, may_hold);
+            flow = outcome.inspect_err(|_| self.shelve_seeds(rule, index, at + 1, scope.window))?;
+        }
+        let seeds = &mut self.network.rules[index as usize].seeds;
+        match end == places.end {
+            true => seeds.clear(scope.window.until),
+            false => (seeds.grown, seeds.horizon) = (end, seeds.all[end - 1].stamp),
+        }
+        Ok(flow)
+    }
+
     #[inline(always)]
-    fn queue_match(&mut self, rule: &Rule, index: u32) {
+    fn grow<'c>(
+        &mut self,
+        code: &'c Code,
+        rule: &'c Rule,
+        scope: &mut Scope<'c>,
+        seed: &Seed,
+        may_hold: bool,
+    ) -> Fallible<Flow> {
+        scope.window.seed = rule.stamped[seed.pattern as usize].item;
+        let fork = match self.sprout(code, rule, seed, scope.newest_first) {
+            Ok(Some(node)) => self.follow(code, scope, node, &node.steps),
+            Ok(None) => None,
+            Err(fault) => return self.begin(code, (rule, scope), seed, Err(fault), false),
+        };
+        match fork {
+            None => Ok(Flow::Go),
+            Some(Fork::Match) if may_hold => Ok(Flow::Held),
+            Some(Fork::Match) if !rule.is_volatile => {
+                self.queue_match(rule, scope.rule.unwrap_or_default());
+                Ok(Flow::Go)
+            }
+            Some(fork) => self.begin(code, (rule, scope), seed, Ok(fork), may_hold),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn queue_match(&mut self, rule: &Rule, index: u32) {
         let queue = &mut self.network.rules[index as usize].queue;
         let record = queue.record(rule, &self.stack[self.base..], self.board.clock);
         queue.push(record);

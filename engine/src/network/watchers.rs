@@ -162,6 +162,14 @@ impl Watchers {
         }
     }
 
+    /// Starts to look for those who watch a fact that is about to come or go.
+    #[inline(always)]
+    pub fn expect_tuple(&self, table: u32, key: u64) {
+        if self.tables >> (table % 64) & 1 == 1 {
+            self.first.expect(Subject::tuple(key).0);
+        }
+    }
+
     /// Logs that it matters whether an object is an instance.
     #[inline]
     pub fn read_existence(&mut self, object: u32) {
@@ -192,6 +200,7 @@ impl Watchers {
             kept += usize::from(read.subject != Subject::QUIET || std::mem::take(&mut needs_quiet));
         }
         self.reads.truncate(kept);
+        self.reads[start..].iter().for_each(|read| self.first.expect(read.subject.0));
         if kept > start + 1 {
             self.reads[start..].sort_unstable_by_key(|read| std::cmp::Reverse((read.subject, read.mask)));
         }

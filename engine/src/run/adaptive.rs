@@ -26,7 +26,9 @@ pub(super) struct Loop<'c> {
     size: usize,
     last: Option<u32>,
     visited: usize,
+    /// How many candidates led to a match, and how many failed before any further loop.
     fruitful: u64,
+    pub(super) barren: usize,
     wasted: u64,
     reconsider_at: u64,
 }
@@ -50,7 +52,7 @@ impl<'c> Loop<'c> {
             false => u64::MAX,
         };
         search.may_hold = false;
-        Self { node, visit, size, last: None, visited: 0, fruitful: 0, wasted: 0, reconsider_at }
+        Self { node, visit, size, last: None, visited: 0, fruitful: 0, barren: 0, wasted: 0, reconsider_at }
     }
 }
 
@@ -78,6 +80,9 @@ impl Session {
         };
         // Out of turn, the loops before this one in the order have not been bound.
         let from = self.resumed_age(search, &choice.generator).filter(|_| node.is_first(choice));
+        if from.is_some() {
+            self.board.indexes[lookup.index].upkeep.refund();
+        }
         if choice.generator.item >= DEEP {
             return super::stack::with_room(|| self.walk_bucket(code, search, progress, lookup, bucket as usize, from));
         }
@@ -210,6 +215,7 @@ impl Session {
             (progress.visited, progress.last) = (progress.visited + 1, Some(member));
             if search.found == found {
                 progress.wasted += self.work - work;
+                progress.barren += usize::from(self.work == work + 1);
             } else {
                 progress.fruitful += 1;
             }

@@ -186,8 +186,9 @@ impl Session {
     #[inline(always)]
     pub(crate) fn remember_tuple(&mut self, code: &Code, table: u32, tuple: &[Word]) -> Fallible<()> {
         let key = self.board.tuple_key(table, tuple);
-        if let Some(fact) = self.board.find_fact(table, key, tuple) {
-            self.make_unconditional(fact);
+        self.network.watchers.expect_tuple(table, key);
+        if let Some(row) = self.board.facts[table as usize].find_to_add(&self.board.heap, key, tuple) {
+            self.make_unconditional(FactId { table, row });
             return Ok(());
         }
         let born = self.board.tick_for_new_fact();

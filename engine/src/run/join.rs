@@ -271,7 +271,7 @@ impl Session {
 
     /// The key, and whether it is exact. None if it cannot be computed: the test that it comes from will say why.
     #[inline(always)]
-    pub(super) fn key(&mut self, code: &Code, probe: &Probe) -> Fallible<Option<(u64, bool)>> {
+    fn key(&mut self, code: &Code, probe: &Probe) -> Fallible<Option<(u64, bool)>> {
         let (mut key, mut is_exact) = (0, true);
         for expr in &probe.keys {
             let part = match self.eval(code, expr) {
@@ -289,7 +289,7 @@ impl Session {
     }
 
     #[inline(never)]
-    pub(super) fn band(&mut self, code: &Code, probe: &Probe) -> Band {
+    fn band(&mut self, code: &Code, probe: &Probe) -> Band {
         let mut band = Band::ALL;
         for bound in &probe.bounds {
             let (limit, is_strict) = match &bound.limit {

@@ -14,9 +14,12 @@ impl Session {
             Err(name) => self.eval(code, name).and_then(|name| self.frame_named(code, name))?,
         };
         let name = creation.called.as_ref().map(|name| self.eval(code, name)).transpose()?;
-        let instance = self.with_values(code, &creation.values, |this, values| {
-            this.create_instance(code, frame, name, &creation.columns, values)
-        })?;
+        let instance = self.with_values(
+            code,
+            &creation.values,
+            #[inline(never)]
+            |this, values| this.create_instance(code, frame, name, &creation.columns, values),
+        )?;
         if creation.into != u32::MAX {
             self.set_reg(creation.into, instance);
         }
@@ -33,7 +36,7 @@ impl Session {
     }
 
     /// Makes an instance, as one change. Its launches are for the caller to run.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn create_instance(
         &mut self,
         code: &Code,
@@ -51,11 +54,11 @@ impl Session {
             }
         };
         let now = self.board.tick();
-        let own = || columns.iter().zip(values).filter(|(_, value)| value.is_known());
         self.board.create(index, frame, now, columns, values);
-        self.report(|this| {
+        self.report(move |this| {
             let heap = &this.board.heap;
-            let slots = own().map(|(column, &value)| (heap.spelling(column.slot), heap.export(value))).collect();
+            let own = columns.iter().zip(values).filter(|(_, value)| value.is_known());
+            let slots = own.map(|(column, &value)| (heap.spelling(column.slot), heap.export(value))).collect();
             Event::Create { instance: heap.export(Word::object(index)), frame: heap.spelling(frame_name), slots }
         });
         self.object_changed(code, index, name.is_some());

@@ -6,16 +6,19 @@ use super::adaptive::Loop;
 use super::join::{BATCH, DEEP};
 use super::search::{Flow, Search, Sink};
 use crate::Session;
-use crate::board::{Band, CACHED, Domain, IndexShape};
+use crate::board::{CACHED, Domain, Sieve};
 use crate::compile::Code;
 use crate::compile::plan::{Node, Probe};
 use crate::error::Fallible;
 
 const LARGE: usize = 16 * CACHED;
 
-/// How many members a scan passes over for the price of filing one, which cache misses raise in a large index.
+/// How many members a scan passes over for the price of trying one.
+const PASSES_PER_VISIT: usize = 8;
+
+/// The same for filing one, a price that cache misses raise in a large index.
 fn passes_per_filing(size: usize) -> usize {
-    (1 + 2 * size / LARGE).min(16)
+    8 * (1 + 2 * size / LARGE).min(8)
 }
 
 impl Session {
@@ -30,7 +33,9 @@ impl Session {
             || node.choices.len() > 1
             || search.query.items.iter().any(|item| item.observable);
         // Rules ask again and again, so among few members they are better off with the index at once.
-        let is_likely_repeated = self.invocations > 0 && (!probe.keys.is_empty() || !probe.bounds.is_empty());
+        let is_likely_repeated = self.invocations > 0
+            && (!probe.keys.is_empty() || !probe.bounds.is_empty())
+            && !self.board.is_retired(probe.number);
         (!is_likely_repeated || self.board.size(domain) > LARGE)
             && node.choices[0].generator.item < DEEP
             && domain != Domain::Owners
@@ -48,9 +53,13 @@ impl Session {
     ) -> Fallible<Flow> {
         self.check_interrupt()?;
         let (domain, choice) = (probe.shape.domain, &node.choices[0]);
-        let (whole, key, band) = (IndexShape::whole(domain), self.key(code, probe)?, self.band(code, probe));
-        let (shape, (key, is_exact)) = key.map_or((&whole, (0, false)), |key| (&probe.shape, key));
-        let band = if shape.ranked.is_some() { band } else { Band::ALL };
+        let first = probe.keys.first().map(|first| self.eval_apart(code, first));
+        // The test that the key comes from will raise any other error.
+        let first = first.transpose().or_else(|fault| if fault.is_interruption() { Err(fault) } else { Ok(None) })?;
+        let first = first.filter(|first| first.is_plain_and_known());
+        let telltale = first.zip(probe.shape.keys.first().and_then(|column| column.offset()));
+        let sieve = Sieve { domain, telltale, newest_first: search.newest_first };
+        let is_exact = telltale.is_some_and(|(value, _)| !value.is_small());
         let mut progress = Loop::new(code, search, node, choice, is_exact, self.board.size(domain), 0);
         let from = self.resumed_age(search, &choice.generator);
         let mut left = self.board.store().places_from(domain, from, search.newest_first);
@@ -64,14 +73,16 @@ impl Session {
             if search.has_enough() {
                 break Ok(Flow::Enough);
             }
-            let places = (&mut left, search.newest_first);
-            let count = self.board.store().take(shape, (key, band), places, &mut members[..batch]);
+            let count = self.board.store().sift(&sieve, &mut left, &mut members[..batch]);
             (listed, batch) = (listed + count, BATCH.min(2 * batch));
             if let Some(flow) = self.candidates(code, search, &mut progress, &members[..count]).transpose() {
                 break flow;
             }
         };
-        let wasted = 1 + (extent - left.len() - listed) / passes_per_filing(self.board.size(domain));
+        // An index with more to go by than the telltale would have spared the loop some of those that failed at once.
+        let is_finer = probe.shape.keys.len() > usize::from(telltale.is_some()) || probe.shape.ranked.is_some();
+        let passes = extent - left.len() - listed + if is_finer { PASSES_PER_VISIT * progress.barren } else { 0 };
+        let wasted = 1 + passes / passes_per_filing(self.board.size(domain));
         self.board.is_worth_having(probe.number, domain, wasted as u64);
         flow
     }

@@ -23,6 +23,8 @@ pub enum Sink<'c> {
     Gather(&'c [Reg]),
     /// Makes a record of it in the rule's queue.
     Queue(&'c crate::compile::Rule),
+    /// Adds its element to the rule's line.
+    Line(&'c crate::compile::Rule),
     /// Stops at the first choice, and keeps its item, the subject and mask to watch it by, and its candidates.
     Candidates(Option<(u32, Subject, u64)>),
 }
@@ -97,6 +99,8 @@ pub struct Search<'c> {
     pub shuffled: bool,
     /// The last record that went straight into the queue.
     pub last_queued: Option<u32>,
+    /// The order of the last match that went into the line.
+    pub last_in_line: Option<Word>,
     /// A match that is found now is the last, and if it is also the first, it fires next.
     pub may_hold: bool,
 }
@@ -137,6 +141,7 @@ impl<'c> Search<'c> {
             shuffling: 0,
             shuffled: false,
             last_queued: None,
+            last_in_line: None,
             may_hold: false,
         }
     }
@@ -153,7 +158,7 @@ impl<'c> Search<'c> {
     }
 
     pub(super) fn is_ordered(&self) -> bool {
-        matches!(self.sink, Sink::Gather(_) | Sink::Queue(_))
+        matches!(self.sink, Sink::Gather(_) | Sink::Queue(_) | Sink::Line(_))
     }
 }
 
@@ -263,6 +268,10 @@ impl Session {
                 self.enqueue(search, rule);
                 Ok(Flow::Go)
             }
+            Sink::Line(rule) => {
+                self.line_up(search, rule);
+                Ok(Flow::Go)
+            }
             _ => self.emit(search),
         }
     }
@@ -297,7 +306,11 @@ impl Session {
                 && self.descend(code, &mut left, node.guard(item, search.query, &code.symbols))? != Flow::Go
         {
             let fault = fault.at(search.query.items[item as usize].span);
-            return Err(if let Sink::Queue(rule) = search.sink { self.blame(fault, rule, item) } else { fault });
+            return Err(if let Sink::Queue(rule) | Sink::Line(rule) = search.sink {
+                self.blame(fault, rule, item)
+            } else {
+                fault
+            });
         }
         Ok(Flow::Go)
     }

@@ -1,0 +1,76 @@
+//! Goes through a whole domain, for a search that has no index.
+
+use std::ops::Range;
+
+use super::store::Store;
+use super::{Domain, Word};
+
+/// What a scan looks for.
+#[derive(Clone, Copy)]
+pub struct Sieve {
+    pub domain: Domain,
+    /// A plain value that members must have at an offset, which rules out most at a glance.
+    pub telltale: Option<(Word, usize)>,
+    pub newest_first: bool,
+}
+
+impl Store<'_> {
+    /// The places that a scan has to go through. Only a domain that is in order can be started from an age.
+    pub fn places_from(self, domain: Domain, from: Option<u64>, newest_first: bool) -> Range<u32> {
+        let all = self.places(domain);
+        let Some(boundary) = from.map(|age| age + u64::from(newest_first)) else { return all };
+        let (mut low, mut high) = (0, all.end);
+        while low < high {
+            let middle = low.midpoint(high);
+            match (middle..high).find_map(|place| Some((place, self.age_at(domain, place)?))) {
+                Some((place, age)) if age < boundary => low = place + 1,
+                _ => high = middle,
+            }
+        }
+        if newest_first { 0..low } else { low..all.end }
+    }
+
+    /// Takes places, and lists the members there that may have the telltale, until the list is full.
+    #[inline(never)]
+    pub fn sift(self, sieve: &Sieve, places: &mut Range<u32>, members: &mut [u32]) -> usize {
+        let mut count = 0;
+        while !Range::is_empty(places) {
+            let size = (places.end - places.start).min(u64::BITS);
+            let start = if sieve.newest_first { places.end - size } else { places.start };
+            let mut hits = self.glance(sieve, start as usize..(start + size) as usize);
+            while hits != 0 {
+                let bit = if sieve.newest_first { hits.ilog2() } else { hits.trailing_zeros() };
+                hits ^= 1 << bit;
+                members[count] = start + bit;
+                count += usize::from(self.age_at(sieve.domain, start + bit).is_some());
+                if count == members.len() {
+                    *places = if sieve.newest_first { places.start..start + bit } else { start + bit + 1..places.end };
+                    return count;
+                }
+            }
+            *places = if sieve.newest_first { places.start..start } else { start + size..places.end };
+        }
+        count
+    }
+
+    /// A bit for each of up to 64 places that may have the telltale.
+    #[inline(never)]
+    fn glance(self, sieve: &Sieve, places: Range<usize>) -> u64 {
+        match (sieve.telltale, sieve.domain) {
+            (None, _) => u64::MAX >> (64 - places.len()),
+            (Some((wanted, offset)), Domain::Facts(table)) => {
+                hits(self.facts[table as usize].column(places, offset), wanted)
+            }
+            (Some((wanted, offset)), _) => hits(self.objects.column(places, offset), wanted),
+        }
+    }
+}
+
+/// A bit for each value that may equal a plain one. Which those are is hard to foresee, so it takes no branch.
+#[inline(always)]
+fn hits(values: impl DoubleEndedIterator<Item = Word>, wanted: Word) -> u64 {
+    match wanted.is_small() {
+        true => values.rfold(0, |hits, value| 2 * hits + u64::from((value == wanted) | !value.is_plain())),
+        false => values.rfold(0, |hits, value| 2 * hits + u64::from(value == wanted)),
+    }
+}
