@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use slab::Slab;
 use stagecue_dsl::ir::Name;
 
-use super::{Number, Word, few, mix};
+use super::{Number, Word, few, fold_key, mix};
 use crate::error::{Fallible, Fault};
 use crate::{Value, limits};
 
@@ -18,7 +18,8 @@ pub type Names = IndexSet<Name, FxBuildHasher>;
 /// What an object made at run time prints as.
 #[derive(Clone, Debug)]
 pub enum Label {
-    Text(Name),
+    /// Boxed, since instances far outnumber texts.
+    Text(Box<Name>),
     /// The object that names its frame, and its number there.
     Serial(u32, u64),
 }
@@ -93,7 +94,7 @@ impl Heap {
         }
         check_text(text.len())?;
         let text = Name::from(text);
-        let object = self.label(Label::Text(text.clone()));
+        let object = self.label(Label::Text(text.clone().into()));
         self.debt += 8 + text.len() / 8;
         self.texts.insert(text, object);
         Ok(Word::object(object))
@@ -231,7 +232,7 @@ impl Heap {
     pub fn key_of_all(&self, seed: u64, words: &[Word]) -> u64 {
         let mut key = (!seed).wrapping_mul(0xd6e8_feb8_6659_fd93);
         for &word in words {
-            key = mix(key, self.key(word));
+            key = fold_key(key, self.key(word));
         }
         key
     }
@@ -404,7 +405,7 @@ impl Heap {
             if !marks.labels[index] {
                 let object = (self.names.len() + index) as u32;
                 match (label, self.serials.get_mut()) {
-                    (Label::Text(text), _) => drop(self.texts.remove(text)),
+                    (Label::Text(text), _) => drop(self.texts.remove(&**text)),
                     // After a restart, a newer instance may have taken the number.
                     (&mut Label::Serial(frame, serial), Some(serials))
                         if serials.get(&(frame, serial)) == Some(&object) =>

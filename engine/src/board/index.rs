@@ -157,7 +157,7 @@ impl Index {
         self.places.get(member as usize).copied().filter(|place| place.bucket != VACANT)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn standing(&self, member: u32) -> Standing {
         match self.place(member)? {
             Place { bucket: LONE, at } => Some((self.by_key.tag(u64::from(at) << 32, member)?, true)),

@@ -254,7 +254,7 @@ impl Board {
         self.indexes[index].reset(false);
         self.indexes[index].upkeep.keep_for_good();
         // In order of age, they never have to be sorted.
-        self.oldest_first(shape.domain).into_iter().for_each(|member| self.file_unwatched(index, member));
+        self.oldest_first(shape.domain).into_iter().for_each(|member| _ = self.file(index, member));
         self.indexes[index].upkeep.start();
         index
     }
@@ -328,17 +328,11 @@ impl Board {
     }
 
     /// Brings an index up to date with one member.
-    #[inline(always)]
+    #[inline(never)]
     pub fn file(&mut self, index: usize, member: u32) -> Move {
         if self.indexes[index].upkeep.spend() && self.retires(index) {
             return Move::default();
         }
         self.indexes[index].file(Store { heap: &self.heap, objects: &self.objects, facts: &self.facts }, member)
-    }
-
-    /// The same for an index that nobody watches.
-    #[inline(never)]
-    pub fn file_unwatched(&mut self, index: usize, member: u32) {
-        self.file(index, member);
     }
 }

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::rank::rank;
 use super::store::Store;
-use super::{Domain, Word};
+use super::{Band, Domain, Word};
 
 /// What a scan looks for.
 #[derive(Clone, Copy)]
@@ -11,6 +12,8 @@ pub struct Sieve {
     pub domain: Domain,
     /// A plain value that members must have at an offset, which rules out most at a glance.
     pub telltale: Option<(Word, usize)>,
+    /// The band that they must be in at an offset.
+    pub band: Option<(Band, usize)>,
     pub newest_first: bool,
 }
 
@@ -30,7 +33,7 @@ impl Store<'_> {
         if newest_first { 0..low } else { low..all.end }
     }
 
-    /// Takes places, and lists the members there that may have the telltale, until the list is full.
+    /// Takes places, and lists the members there that may pass, until the list is full.
     #[inline(never)]
     pub fn sift(self, sieve: &Sieve, places: &mut Range<u32>, members: &mut [u32]) -> usize {
         let mut count = 0;
@@ -42,7 +45,7 @@ impl Store<'_> {
                 let bit = if sieve.newest_first { hits.ilog2() } else { hits.trailing_zeros() };
                 hits ^= 1 << bit;
                 members[count] = start + bit;
-                count += usize::from(self.age_at(sieve.domain, start + bit).is_some());
+                count += usize::from(self.passes(sieve, start + bit));
                 if count == members.len() {
                     *places = if sieve.newest_first { places.start..start + bit } else { start + bit + 1..places.end };
                     return count;
@@ -51,6 +54,15 @@ impl Store<'_> {
             *places = if sieve.newest_first { places.start..start } else { start + size..places.end };
         }
         count
+    }
+
+    #[inline(always)]
+    fn passes(self, sieve: &Sieve, place: u32) -> bool {
+        self.age_at(sieve.domain, place).is_some()
+            && match sieve.band {
+                Some((band, offset)) => band.admits(rank(self.heap, self.member(sieve.domain, place).row[offset])),
+                None => true,
+            }
     }
 
     /// A bit for each of up to 64 places that may have the telltale.

@@ -143,21 +143,20 @@ impl Session {
     #[inline(always)]
     fn refile(&mut self, code: &Code, index: usize, member: u32, changes: u64) {
         let kept = &self.board.indexes[index];
-        if kept.watched == 0 && !kept.is_counted {
-            self.board.file_unwatched(index, member)
-        } else {
-            self.refile_watched(code, index, member, changes)
+        let is_heard = kept.watched != 0 || kept.is_counted;
+        let moved = match changes & kept.mask {
+            0 => kept.standing(member).map_or(Move::default(), |it| Move { from: Some(it), to: Some(it) }),
+            _ => self.board.file(index, member),
+        };
+        if is_heard {
+            self.notify_of_move(code, index, member, &moved, changes);
         }
     }
 
     #[inline(never)]
-    fn refile_watched(&mut self, code: &Code, index: usize, member: u32, changes: u64) {
-        let kept = &self.board.indexes[index];
+    fn notify_of_move(&mut self, code: &Code, index: usize, member: u32, moved: &Move, changes: u64) {
+        let (&Move { from: old, to: new }, kept) = (moved, &self.board.indexes[index]);
         let (watched, is_counted) = (kept.watched, kept.is_counted);
-        let Move { from: old, to: new } = match changes & kept.mask {
-            0 => Move { from: kept.standing(member), to: kept.standing(member) },
-            _ => self.board.file(index, member),
-        };
         let stays = old.zip(new).is_some_and(|(old, new)| old.0 == new.0);
         if watched != 0 {
             old.filter(|_| !stays).inspect(|old| self.notify_of_member(code, (index, old.0), DEPARTURE, member));

@@ -130,7 +130,7 @@ impl Session {
     /// cursors.
     ///
     /// If `may_hold`, which needs the rule to be drained, and it proves to have just one match, that may be left in the frame.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn grow_seeds(&mut self, code: &Code, rule: &Rule, index: u32, may_hold: bool) -> Fallible<Flow> {
         let state = &self.network.rules[index as usize];
         let (first, count) = (state.seeds.grown, state.seeds.all.len());
@@ -174,7 +174,7 @@ impl Session {
         Ok(flow)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn grow<'c>(
         &mut self,
         code: &'c Code,

@@ -289,7 +289,7 @@ impl Session {
     }
 
     #[inline(never)]
-    fn band(&mut self, code: &Code, probe: &Probe) -> Band {
+    pub(super) fn band(&mut self, code: &Code, probe: &Probe) -> Band {
         let mut band = Band::ALL;
         for bound in &probe.bounds {
             let (limit, is_strict) = match &bound.limit {

@@ -58,7 +58,8 @@ impl Session {
         let first = first.transpose().or_else(|fault| if fault.is_interruption() { Err(fault) } else { Ok(None) })?;
         let first = first.filter(|first| first.is_plain_and_known());
         let telltale = first.zip(probe.shape.keys.first().and_then(|column| column.offset()));
-        let sieve = Sieve { domain, telltale, newest_first: search.newest_first };
+        let band = probe.shape.ranked.and_then(|column| column.offset()).map(|offset| (self.band(code, probe), offset));
+        let sieve = Sieve { domain, telltale, band, newest_first: search.newest_first };
         let is_exact = telltale.is_some_and(|(value, _)| !value.is_small());
         let mut progress = Loop::new(code, search, node, choice, is_exact, self.board.size(domain), 0);
         let from = self.resumed_age(search, &choice.generator);
@@ -80,7 +81,8 @@ impl Session {
             }
         };
         // An index with more to go by than the telltale would have spared the loop some of those that failed at once.
-        let is_finer = probe.shape.keys.len() > usize::from(telltale.is_some()) || probe.shape.ranked.is_some();
+        let is_finer =
+            probe.shape.keys.len() > usize::from(telltale.is_some()) || probe.shape.ranked.is_some() && band.is_none();
         let passes = extent - left.len() - listed + if is_finer { PASSES_PER_VISIT * progress.barren } else { 0 };
         let wasted = 1 + passes / passes_per_filing(self.board.size(domain));
         self.board.is_worth_having(probe.number, domain, wasted as u64);
