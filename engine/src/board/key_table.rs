@@ -230,4 +230,16 @@ mod tests {
         assert_eq!(left, Vec::from_iter((0..200).step_by(3)));
         assert_eq!(table.len(), left.len());
     }
+
+    #[test]
+    fn a_large_table_keeps_the_signs_of_what_shares_a_home_with_what_has_gone() {
+        let key = |number: u32| crate::board::mix(0, (number / 2).into());
+        let mut table = <KeyTable>::default();
+        (0..40_000).for_each(|number| table.insert(key(number), number));
+        (0..40_000).filter(|number| number % 3 != 0).for_each(|number| _ = table.remove(key(number), number));
+        let left: Vec<u32> =
+            (0..40_000).filter_map(|number| table.find(key(number), |other| other == number)).collect();
+        assert_eq!(left, Vec::from_iter((0..40_000).step_by(3)));
+        assert!(!table.signs.is_empty());
+    }
 }

@@ -1,6 +1,5 @@
 //! Matches that are no more than an element, and so need no records.
 
-use super::agenda::Front;
 use crate::Session;
 use crate::board::Word;
 use crate::compile::Rule;
@@ -37,14 +36,26 @@ impl Line {
 }
 
 impl Session {
-    /// Takes the next match that still stands into the present frame.
+    /// Takes the line's next match into the present frame, unless it must be compared with others. Says whether it did.
     #[inline(always)]
-    pub(super) fn next_in_line(&mut self, rule: &Rule, index: u32) -> Option<Front> {
+    pub(super) fn serve_line(&mut self, rule: &Rule, index: u32, may_hold: bool) -> bool {
+        let state = &self.network.rules[index as usize];
+        if may_hold && state.queue.len() == 0 && state.cursors.peek().is_none_or(|cursor| cursor.seed.is_none()) {
+            return self.next_in_line(rule, index);
+        }
+        self.break_line(rule, index);
+        false
+    }
+
+    /// Binds the next element that is still as it was found.
+    #[inline(always)]
+    fn next_in_line(&mut self, rule: &Rule, index: u32) -> bool {
         loop {
             let state = &mut self.network.rules[index as usize];
-            let (element, found_at, newest_first) = (state.line.pop()?, state.line.found_at, state.order.newest_first);
+            let Some(element) = state.line.pop() else { return false };
+            let (found_at, newest_first) = (state.line.found_at, state.order.newest_first);
             if self.bind_as_at(&rule.stamped[0], element, newest_first, found_at) {
-                return Some(Front::HELD);
+                return true;
             }
         }
     }
@@ -52,7 +63,7 @@ impl Session {
     /// Moves a line's matches to the queue, where they can be compared with others, and wait.
     #[inline(never)]
     pub(super) fn break_line(&mut self, rule: &Rule, index: u32) {
-        while self.next_in_line(rule, index).is_some() {
+        while self.next_in_line(rule, index) {
             self.queue_match(rule, index);
         }
     }

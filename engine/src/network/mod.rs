@@ -15,19 +15,21 @@ mod cursor;
 mod foresight;
 mod line;
 mod members;
+mod notify;
 mod queue;
 mod ranking;
 mod refresh;
+mod rule_state;
 mod seeds;
 mod tally;
 mod watchers;
 
-use agenda::RuleState;
 pub use agenda::{Front, Order};
 use beliefs::Beliefs;
 use bits::Bits;
 use cells::Cells;
 use changes::Touch;
+use rule_state::RuleState;
 use watchers::Watchers;
 pub use watchers::{Read, Subject, Watch, Watcher};
 
@@ -41,7 +43,6 @@ pub struct Network {
     pub awake: Bits,
     /// The changes that have not reached the indexes and the rules yet.
     touch: Touch,
-    is_amid_change: bool,
     /// Some rule has been searched, so changes may have to leave seeds.
     is_open: bool,
     /// Records of the search in progress that came out of order, or have no key yet.
@@ -57,7 +58,6 @@ impl Network {
             rules: code.rules.iter().map(RuleState::new).collect(),
             awake: Bits::full(code.rulesets.last().map_or(0, |last| last.first_bit + last.rules.len() + 1)),
             touch: Touch::default(),
-            is_amid_change: false,
             is_open: false,
             unsorted: Vec::new(),
             watchers: Watchers::new(code.symbols.restless),

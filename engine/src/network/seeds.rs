@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::agenda::LEAST_BACKLOG;
+use super::agenda::{Front, LEAST_BACKLOG};
 use super::cursor::rule_scope;
 use crate::Session;
 use crate::board::Word;
@@ -94,9 +94,34 @@ impl Session {
             || self.is_unchanged(&rule.stamped[seed.pattern as usize], seed.element, seed.stamp)
     }
 
+    /// Grows a rule's seeds, as far as its next match depends on them. Returns that, if nothing has to be queued for it.
+    #[inline(always)]
+    pub(super) fn heed_seeds(
+        &mut self,
+        code: &Code,
+        rule: &Rule,
+        index: u32,
+        may_hold: bool,
+    ) -> Fallible<Option<Front>> {
+        if !self.network.rules[index as usize].is_drained() {
+            if !self.can_wait(rule, index) {
+                self.grow_seeds(code, rule, index, false)?;
+                self.tidy_if_due(rule, index);
+            }
+            return Ok(None);
+        }
+        if may_hold
+            && !rule.has_cells
+            && let Some(front) = self.try_only_seed(code, rule, index)
+        {
+            return Ok(Some(front));
+        }
+        Ok((self.grow_seeds(code, rule, index, may_hold)? == Flow::Held).then_some(Front::HELD))
+    }
+
     /// Whether a rule's seeds are all new facts for its outermost loop, whose matches come after any found so far.
     #[inline(always)]
-    pub(super) fn can_wait(&self, rule: &Rule, index: u32) -> bool {
+    fn can_wait(&self, rule: &Rule, index: u32) -> bool {
         let state = &self.network.rules[index as usize];
         rule.leads_with_facts && state.seeds.patterns == 0 && !state.order.newest_first
     }
@@ -110,20 +135,19 @@ impl Session {
     }
 
     /// Settles a lone seed of a rule that has one pattern and no other match, if that takes no call.
-    /// Returns whether its match is in the frame.
     #[inline(always)]
-    pub(super) fn try_only_seed(&mut self, code: &Code, rule: &Rule, index: u32) -> Option<bool> {
+    fn try_only_seed(&mut self, code: &Code, rule: &Rule, index: u32) -> Option<Front> {
         let state = &self.network.rules[index as usize];
         let (&[seed], [pattern]) = (&state.seeds.all[..], &*rule.stamped) else { return None };
         let node = rule.plan_from(&code.symbols, pattern);
         let is_bound = self.bind_as_at(pattern, seed.element, false, seed.stamp);
-        let is_match = match if is_bound { self.sift(&node.steps) } else { None } {
-            None => false,
-            Some([]) if node.choices.is_empty() => true,
+        let front = match if is_bound { self.sift(&node.steps) } else { None } {
+            None => Front::NONE,
+            Some([]) if node.choices.is_empty() => Front::HELD,
             Some(_) => return None,
         };
         self.network.rules[index as usize].seeds.clear(self.board.clock);
-        Some(is_match)
+        Some(front)
     }
 
     /// Turns a rule's seeds into searches, or the first of them if they can wait. After an error, the rest are left as

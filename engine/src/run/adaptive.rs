@@ -6,7 +6,8 @@
 use smallvec::SmallVec;
 
 use super::element::place_of;
-use super::join::{BATCH, DEEP, Lookup, PATIENCE, RANKED, Visit};
+use super::join::{BATCH, DEEP, PATIENCE, RANKED, Visit};
+use super::probe::Lookup;
 use super::search::{Flow, Search};
 use crate::Session;
 use crate::board::{Band, Entry, Group, Word};
@@ -285,5 +286,29 @@ impl Session {
             self.network.watchers.reads.drain(progress.visit.reads..reads);
         }
         flow.map(Some)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Program;
+
+    /// The candidates that a rule tries, after so many values of `K` that lead to nothing.
+    fn work(fruitless: usize) -> u64 {
+        let text = format!(
+            "data numbers for D from 0 to 9 do remember that digit(D) end for
+              and for K from 1 to {fruitless} do remember that extra(100 + K) end for .
+            rule r if extra(K) and digit(A) and 2 * A * K mod 2 = 1 and digit(B) and digit(C) and digit(D) and
+              (A * B * C * D * K) mod 7 = 1
+            then echo(K) ."
+        );
+        let mut session = Program::compile(&text).unwrap().session().unwrap();
+        assert_eq!(session.run(None).unwrap().firings, 0);
+        session.work
+    }
+
+    #[test]
+    fn a_fruitless_loop_is_not_put_behind_loops_that_its_tests_would_have_spared() {
+        assert!(work(100) <= 100 * 11, "{} candidates", work(100));
     }
 }

@@ -1,7 +1,7 @@
-//! Changes to the blackboard. Each is stamped, told to the network and the listeners, and settled before the next.
+//! Slots are written. Like every change, a write is stamped, told to the network and the listeners, and settled before the next.
 
-use super::exec::Ending;
-use crate::board::{Column, Domain, FactId, GONE, Slot, Word};
+use super::failure::Ending;
+use crate::board::{Column, Domain, GONE, Slot, Word};
 use crate::compile::Code;
 use crate::error::{Fallible, Fault};
 use crate::{Event, Session};
@@ -88,7 +88,7 @@ impl Session {
             }
             this.store(code, index, column, stored, value.is_known());
             if !is_instance {
-                this.as_one_change(code, |this| this.hand_down(code, frame, column.slot));
+                this.hand_down(code, frame, column.slot);
             }
             this.settle_slots(code, column.bit())?;
             for &demon in triggers.iter().filter(|_| changes).flat_map(|triggers| &triggers.demons) {
@@ -184,49 +184,7 @@ impl Session {
     }
 
     #[inline(always)]
-    pub(crate) fn remember_tuple(&mut self, code: &Code, table: u32, tuple: &[Word]) -> Fallible<()> {
-        let key = self.board.tuple_key(table, tuple);
-        self.network.watchers.expect_tuple(table, key);
-        if let Some(row) = self.board.facts[table as usize].find_to_add(&self.board.heap, key, tuple) {
-            self.make_unconditional(FactId { table, row });
-            return Ok(());
-        }
-        let born = self.board.tick_for_new_fact();
-        let fact = self.insert_fact(code, table, key, tuple, born);
-        self.report(|this| Event::Remember { fact: this.board.export_fact(fact), concluded: false });
-        self.settle_facts(code, table)
-    }
-
-    #[inline(always)]
-    pub(crate) fn insert_fact(&mut self, code: &Code, table: u32, key: u64, tuple: &[Word], born: u64) -> FactId {
-        let fact = FactId { table, row: self.board.facts[table as usize].insert(key, tuple, born) };
-        self.journal.note_fact(&self.board, fact);
-        self.fact_changed(code, fact, key, born);
-        fact
-    }
-
-    pub(crate) fn forget_fact(&mut self, code: &Code, fact: FactId) -> Fallible<()> {
-        self.report(|this| Event::Forget { fact: this.board.export_fact(fact), unsupported: false });
-        self.remove_fact(code, fact);
-        self.settle_facts(code, fact.table)
-    }
-
-    pub(crate) fn remove_fact(&mut self, code: &Code, fact: FactId) {
-        self.journal.note_fact(&self.board, fact);
-        self.make_unconditional(fact);
-        let key = self.board.tuple_key(fact.table, self.board.tuple(fact));
-        let now = self.board.tick();
-        self.board.facts[fact.table as usize].remove(key, fact.row, now);
-        self.fact_changed(code, fact, key, GONE);
-    }
-
-    #[inline(always)]
     pub(super) fn settle_slots(&mut self, code: &Code, changed: u64) -> Fallible<()> {
         if self.network.watchers.slots & changed == 0 { Ok(()) } else { self.settle(code) }
-    }
-
-    #[inline]
-    pub(crate) fn settle_facts(&mut self, code: &Code, table: u32) -> Fallible<()> {
-        if self.network.watchers.tables >> (table % 64) & 1 == 0 { Ok(()) } else { self.settle(code) }
     }
 }

@@ -1,9 +1,9 @@
 //! Values and tests.
 
-use stagecue_dsl::ir::{Comparison, Operator};
+use stagecue_dsl::ir::Comparison;
 
 use crate::Session;
-use crate::board::{Column, Test, Word, Words, apply_to_ints};
+use crate::board::{Column, Test, Word, Words};
 use crate::compile::Code;
 use crate::compile::form::{Expr, Pattern, Reg};
 use crate::error::{Cause, Fallible, Fault};
@@ -94,7 +94,7 @@ impl Session {
     fn compute(&mut self, code: &Code, expr: &Expr) -> Fallible<Word> {
         let stored = match expr {
             Expr::Arithmetic(first, rest) => return self.calculate(code, first, rest, expr),
-            Expr::Named(..) if self.tracking => None,
+            Expr::Named(reg, column) if self.tracking => return self.named_slot(code, *reg, column),
             Expr::Named(reg, column) | Expr::Field(reg, column) => {
                 let owner = self.stack.get(self.base + *reg as usize);
                 owner.and_then(|&owner| self.board.objects.read_by_layout(owner, column.slot))
@@ -108,32 +108,8 @@ impl Session {
     }
 
     #[inline(never)]
-    fn calculate(&mut self, code: &Code, first: &Expr, rest: &[(Operator, Expr)], whole: &Expr) -> Fallible<Word> {
-        let (mut left, mut rest) = (self.eval(code, first)?, rest.iter());
-        if left.is_small() {
-            // Integers that outgrow a word on the way are boxed only if they are still that large at the end.
-            let mut int = left.bits();
-            left = loop {
-                let Some((operator, operand)) = rest.next() else { return Ok(self.board.heap.int(int)) };
-                let right = self.eval(code, operand)?;
-                match apply_to_ints(int, *operator, right.bits()).filter(|_| right.is_small()) {
-                    Some(result) => int = result,
-                    None => {
-                        std::hint::cold_path();
-                        let left = self.board.heap.int(int);
-                        break self.arithmetic(left, *operator, right, whole)?;
-                    }
-                }
-            };
-        }
-        self.calculate_on(code, left, rest.as_slice(), whole)
-    }
-
-    #[inline(never)]
-    fn calculate_on(&mut self, code: &Code, left: Word, rest: &[(Operator, Expr)], whole: &Expr) -> Fallible<Word> {
-        rest.iter().try_fold(left, |left, (operator, operand)| {
-            self.eval(code, operand).and_then(|right| self.arithmetic(left, *operator, right, whole))
-        })
+    fn named_slot(&mut self, code: &Code, owner: Reg, column: &Column) -> Fallible<Word> {
+        self.slot_value(code, self.reg(owner), *column)
     }
 
     #[inline(never)]
@@ -142,7 +118,7 @@ impl Session {
             Expr::Const(value) => Ok(*value),
             Expr::Reg(reg) => Ok(self.reg(*reg)),
             Expr::Field(reg, column) => Ok(self.board.objects.read(self.reg(*reg), *column)),
-            Expr::Named(reg, column) => self.slot_value(code, self.reg(*reg), *column),
+            Expr::Named(reg, column) => self.named_slot(code, *reg, column),
             Expr::Arithmetic(first, rest) => self.calculate(code, first, rest, expr),
             Expr::Slot(parts) => {
                 let (owner, slot) = (self.eval(code, &parts[0])?, self.eval(code, &parts[1])?);
@@ -195,12 +171,14 @@ impl Session {
     }
 
     /// What a read of a slot gives.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn slot_value(&mut self, code: &Code, owner: Word, column: Column) -> Fallible<Word> {
         if let Some(object) = owner.as_object().filter(|_| self.tracking) {
-            self.read_slot(object, column.slot);
+            self.network.watchers.read_slot(object, column);
         }
-        let stored = self.board.objects.read_by_name(owner, column.slot);
+        let objects = &self.board.objects;
+        let stored =
+            objects.read_by_layout(owner, column.slot).unwrap_or_else(|| objects.read_by_name(owner, column.slot));
         stored.as_formula().map_or(Ok(stored), |formula| self.call_formula(code, formula, owner))
     }
 
@@ -240,19 +218,6 @@ impl Session {
         } else {
             format!("{}'s {slot}", self.board.heap.excerpt(owner))
         }
-    }
-
-    #[inline(never)]
-    pub(crate) fn arithmetic(&mut self, left: Word, operator: Operator, right: Word, expr: &Expr) -> Fallible<Word> {
-        let heap = &mut self.board.heap;
-        if let (Some(a), Some(b)) = (heap.number(left), heap.number(right)) {
-            return Ok(heap.word(a.apply(operator, b)?));
-        }
-        if [left, right].contains(&Word::UNKNOWN) || [left, right].contains(&Word::NOTHING) && self.searching > 0 {
-            return self.no_value(expr);
-        }
-        let culprit = if heap.number(left).is_none() { left } else { right };
-        Err(Fault::new(format!("arithmetic needs numbers, but was given {}", heap.describe(culprit))))
     }
 
     pub(crate) fn compare(&self, left: Word, comparison: Comparison, right: Word) -> Fallible<bool> {

@@ -2,6 +2,7 @@
 
 use stagecue_dsl::ir::Operator;
 
+use super::failure::Ending;
 use super::tuples::TupleSet;
 use crate::Session;
 use crate::board::{FactId, Word, Words};
@@ -17,21 +18,6 @@ pub struct Activation {
     pub answer: Words,
     /// Where answers go if all are wanted. Each is then treated as a failure, to find the next.
     pub all: Option<Box<TupleSet>>,
-}
-
-/// As wide as a fault, so that a result is returned in registers.
-#[derive(Clone, Copy, PartialEq)]
-#[repr(usize)]
-pub(super) enum Ending {
-    Failure,
-    Success,
-}
-
-impl From<bool> for Ending {
-    #[inline(always)]
-    fn from(succeeded: bool) -> Self {
-        if succeeded { Self::Success } else { Self::Failure }
-    }
 }
 
 /// What is left to run once a branch of an `or` has ended.
@@ -296,6 +282,7 @@ impl Session {
                 }
                 return Ok(false);
             }
+            // The common ones have been run before it comes to this.
             StatementKind::Let(..) | StatementKind::Remember { .. } | StatementKind::Update(_) => {}
             StatementKind::Destroy(_) | StatementKind::Forget(..) => {}
             StatementKind::Create(_) | StatementKind::Each(_) | StatementKind::Or(_) => {}

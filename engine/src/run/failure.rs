@@ -1,8 +1,23 @@
-//! Why the last directive failed, in case that turns out to be an error rather than a turn to another clause.
+//! Failure, and why the last directive failed, in case that turns out to be an error rather than a turn to another clause.
 
 use stagecue_dsl::Span;
 
 use crate::error::Fault;
+
+/// How a step or a directive has ended. As wide as a fault, so that a result is returned in registers.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(usize)]
+pub enum Ending {
+    Failure,
+    Success,
+}
+
+impl From<bool> for Ending {
+    #[inline(always)]
+    fn from(succeeded: bool) -> Self {
+        if succeeded { Self::Success } else { Self::Failure }
+    }
+}
 
 #[derive(Clone, Default)]
 pub struct Failure {

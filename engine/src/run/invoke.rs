@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use stagecue_dsl::ir::Reordering;
 
-use super::exec::{Activation, Ending};
+use super::exec::Activation;
+use super::failure::Ending;
 use super::select::Selection;
 use crate::board::Word;
 use crate::compile::{Code, Rule, Ruleset};

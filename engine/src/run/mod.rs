@@ -5,6 +5,7 @@
 
 mod adaptive;
 mod aggregate;
+mod arithmetic;
 mod builtin;
 mod call;
 mod change;
@@ -13,11 +14,13 @@ mod computed;
 mod element;
 mod eval;
 mod exec;
+mod facts;
 mod failure;
 mod invoke;
 mod join;
 mod life;
 mod look;
+mod probe;
 mod procedure;
 mod scan;
 mod search;

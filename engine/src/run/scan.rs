@@ -6,7 +6,7 @@ use super::adaptive::Loop;
 use super::join::{BATCH, DEEP};
 use super::search::{Flow, Search, Sink};
 use crate::Session;
-use crate::board::{CACHED, Domain, Sieve};
+use crate::board::{CACHED, Column, Domain, Sieve};
 use crate::compile::Code;
 use crate::compile::plan::{Node, Probe};
 use crate::error::Fallible;
@@ -53,12 +53,12 @@ impl Session {
     ) -> Fallible<Flow> {
         self.check_interrupt()?;
         let (domain, choice) = (probe.shape.domain, &node.choices[0]);
-        let first = probe.keys.first().map(|first| self.eval_apart(code, first));
-        // The test that the key comes from will raise any other error.
-        let first = first.transpose().or_else(|fault| if fault.is_interruption() { Err(fault) } else { Ok(None) })?;
-        let first = first.filter(|first| first.is_plain_and_known());
-        let telltale = first.zip(probe.shape.keys.first().and_then(|column| column.offset()));
-        let band = probe.shape.ranked.and_then(|column| column.offset()).map(|offset| (self.band(code, probe), offset));
+        // If the key cannot be computed, every member is tried, and the test that it comes from will say why.
+        let has_key = self.key(code, probe)?.is_some();
+        let first = probe.keys.first().filter(|_| has_key).map(|first| self.eval_apart(code, first)).transpose()?;
+        let offset = |column: Option<&Column>| column.filter(|_| has_key)?.offset();
+        let telltale = first.filter(|first| first.is_plain_and_known()).zip(offset(probe.shape.keys.first()));
+        let band = offset(probe.shape.ranked.as_ref()).map(|offset| (self.band(code, probe), offset));
         let sieve = Sieve { domain, telltale, band, newest_first: search.newest_first };
         let is_exact = telltale.is_some_and(|(value, _)| !value.is_small());
         let mut progress = Loop::new(code, search, node, choice, is_exact, self.board.size(domain), 0);

@@ -2,7 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::join::{BATCH, Lookup};
+use super::join::BATCH;
+use super::probe::Lookup;
 use super::tabling::Suspensions;
 use crate::Session;
 use crate::board::{Sum, Word};

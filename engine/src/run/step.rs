@@ -1,7 +1,7 @@
 //! The steps of a search that have a single outcome.
 
 use super::Scope;
-use super::exec::Ending;
+use super::failure::Ending;
 use crate::Session;
 use crate::board::{Domain, Word};
 use crate::compile::Code;

@@ -2,7 +2,7 @@
 
 use stagecue_dsl::ir::{self, Comparison, Operator};
 
-use super::exec::Ending;
+use super::failure::Ending;
 use crate::Session;
 use crate::board::{Column, Word};
 use crate::compile::Code;

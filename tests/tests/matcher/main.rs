@@ -13,6 +13,7 @@ mod oracle;
 mod properties;
 mod questions;
 mod regressions;
+mod shortcuts;
 
 use stagecue_engine::{Diagnostic, Error, Program, Session};
 
