@@ -79,8 +79,8 @@ impl Facts {
 
     /// The same for a tuple that will be added if it is not there.
     #[inline(always)]
-    pub fn find_to_add(&self, heap: &Heap, key: u64, tuple: &[Word]) -> Option<u32> {
-        self.rows.find_to_add(
+    pub fn find_in_place(&self, heap: &Heap, key: u64, tuple: &[Word]) -> Option<u32> {
+        self.rows.find_in_place(
             key,
             #[inline(always)]
             |row| self.has(heap, row, tuple),

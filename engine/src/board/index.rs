@@ -84,7 +84,7 @@ pub struct Index {
 pub type Standing = Option<(u64, bool)>;
 
 /// Where filing has taken a member from and to.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Move {
     pub from: Standing,
     pub to: Standing,
@@ -114,8 +114,7 @@ impl Index {
 
     /// Empties it, to be built again or retired.
     pub(super) fn reset(&mut self, retires: bool) {
-        let new = Self::new(self.shape.clone());
-        *self = Self { mask: if retires { 0 } else { new.mask }, upkeep: self.upkeep, is_retired: retires, ..new };
+        *self = Self { upkeep: self.upkeep, is_retired: retires, ..Self::new(self.shape.clone()) };
     }
 
     #[inline(always)]
@@ -165,11 +164,20 @@ impl Index {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn is_heard(&self) -> bool {
+        self.watched != 0 || self.is_counted
+    }
+
+    #[inline(never)]
+    pub(super) fn fill(&mut self, store: Store, members: &[u32]) {
+        members.iter().for_each(|&number| _ = self.file(store, store.member(self.shape.domain, number)));
+    }
+
     /// Files a member as the store now has it, wherever it was before.
     #[inline(always)]
-    pub(super) fn file(&mut self, store: Store, number: u32) -> Move {
-        let member = store.member(self.shape.domain, number);
-        let key = store.key_to_file(&self.shape, member);
+    pub(super) fn file(&mut self, store: Store, member: Member) -> Move {
+        let (number, key) = (member.number, store.key_to_file(&self.shape, member));
         let from = match (self.place(number), key) {
             (None, _) => None,
             (Some(place), Some(key)) if self.stays(store, member, place, key) => {

@@ -91,12 +91,12 @@ impl<T: Tag> KeyTable<T> {
         if self.signs.get(self.home(key.half())).is_some_and(|signs| signs & sign(key.half()) == 0) {
             return None;
         }
-        self.find_to_add(key, is_it)
+        self.find_in_place(key, is_it)
     }
 
-    /// The same for what will be added if it is not there, and so needs its place in the cache in any case.
+    /// The same where the place is needed in any case: for what is most likely there, or else will be added.
     #[inline(always)]
-    pub fn find_to_add(&self, key: u64, mut is_it: impl FnMut(u32) -> bool) -> Option<u32> {
+    pub fn find_in_place(&self, key: u64, mut is_it: impl FnMut(u32) -> bool) -> Option<u32> {
         self.place(key.half(), |tag, number| tag == T::of(key) && is_it(number)).map(|found| found.2)
     }
 

@@ -2,6 +2,7 @@
 
 mod bucket;
 mod facts;
+mod filing;
 mod heap;
 mod index;
 mod key_table;
@@ -20,6 +21,7 @@ mod word;
 use std::sync::Arc;
 
 pub use facts::Facts;
+use filing::Filing;
 pub use heap::{Heap, Marker, Names, check_size, check_text};
 pub use index::{Domain, Filter, Group, Index, IndexShape, Move};
 use indexmap::IndexSet;
@@ -90,8 +92,10 @@ pub struct Board {
     populations: Vec<Population>,
     /// The names that a restart took from their instances, which unlike others may be used again.
     pub vacated: rustc_hash::FxHashSet<u32>,
-    pub indexes_by_frame: Vec<Vec<u32>>,
-    pub indexes_by_table: Vec<Vec<u32>>,
+    pub filing_by_frame: Vec<Filing>,
+    pub filing_by_table: Vec<Filing>,
+    /// What filing has done in the indexes that somebody watches, until they have been told.
+    pub moves: Vec<(u32, Move)>,
     /// The slots that some index is keyed or ranked by.
     pub indexed: u64,
 }
@@ -108,8 +112,9 @@ impl Board {
             built: Vec::new(),
             populations: vec![Population { count: 0, mixed: 0, newest: Some((0, 0)) }; schema.frames.len()],
             vacated: Default::default(),
-            indexes_by_frame: vec![Vec::new(); schema.frames.len()],
-            indexes_by_table: vec![Vec::new(); predicates.len()],
+            filing_by_frame: vec![Filing::default(); schema.frames.len()],
+            filing_by_table: vec![Filing::default(); predicates.len()],
+            moves: Vec::new(),
             indexed: 0,
             objects: Objects::new(schema),
             predicates,
@@ -133,7 +138,7 @@ impl Board {
         let signature = (name.into(), arity);
         self.predicates.get_index_of(&signature).unwrap_or_else(|| {
             self.facts.push(Facts::new(arity));
-            self.indexes_by_table.push(Vec::new());
+            self.filing_by_table.push(Filing::default());
             Arc::make_mut(&mut self.predicates).insert_full(signature).0
         }) as u32
     }
@@ -161,43 +166,6 @@ impl Board {
 
     pub fn export_fact(&self, fact: FactId) -> Value {
         Value::fact(self.predicates[fact.table as usize].0.clone(), self.heap.export_all(self.tuple(fact)))
-    }
-
-    /// The place in `indexes` of the index with this number and shape.
-    #[inline(always)]
-    pub fn index(&mut self, number: usize, shape: &IndexShape) -> usize {
-        let Some((place, index)) = self.kept_index(number) else { return self.build(number, shape) };
-        index.upkeep.forgive();
-        place
-    }
-
-    /// The same for a search that can do without it, if it need not be built.
-    #[inline(always)]
-    pub fn ready_index(&mut self, number: usize) -> Option<usize> {
-        let (place, index) = self.kept_index(number)?;
-        index.upkeep.earn();
-        Some(place)
-    }
-
-    #[inline(always)]
-    fn kept_index(&mut self, number: usize) -> Option<(usize, &mut Index)> {
-        let place = (*self.built.get(number)?).ok()? as usize;
-        Some((place, self.indexes.get_mut(place).filter(|index| !index.is_retired)?))
-    }
-
-    /// Whether an index exists, or searches have by now wasted more for want of it than it takes to build.
-    pub fn is_worth_having(&mut self, number: usize, domain: Domain, wasted: u64) -> bool {
-        self.built.resize(self.built.len().max(number + 1), Err(0));
-        let so_far = match self.built[number] {
-            Ok(index) if !self.indexes[index as usize].is_retired => return true,
-            Ok(index) => {
-                let size = self.size(domain);
-                return self.indexes[index as usize].upkeep.suffer(wasted as usize, size);
-            }
-            Err(so_far) => so_far,
-        };
-        self.built[number] = Err(so_far + wasted);
-        so_far + wasted >= self.size(domain) as u64
     }
 
     #[inline(always)]
@@ -245,58 +213,6 @@ impl Board {
         self.heap.debt += 6 + self.objects.destroy(index, self.clock);
     }
 
-    #[cold]
-    fn build(&mut self, number: usize, shape: &IndexShape) -> usize {
-        let index = match self.built.get(number) {
-            Some(&Ok(retired)) => retired as usize,
-            _ => self.enrol(number, shape),
-        };
-        self.indexes[index].reset(false);
-        self.indexes[index].upkeep.keep_for_good();
-        // In order of age, they never have to be sorted.
-        self.oldest_first(shape.domain).into_iter().for_each(|member| _ = self.file(index, member));
-        self.indexes[index].upkeep.start();
-        index
-    }
-
-    /// Retires an index if keeping it up has cost as much as building it does, beyond what it has saved.
-    #[cold]
-    fn retires(&mut self, index: usize) -> bool {
-        let domain = self.indexes[index].shape.domain;
-        let (size, is_in_order) = (self.size(domain), self.is_in_order(domain));
-        let extent = if let Domain::Facts(_) = domain { size } else { self.objects.count() };
-        let index = &mut self.indexes[index];
-        if index.watched != 0 || index.is_counted {
-            index.upkeep.keep_for_good();
-        } else if index.upkeep.review(size, extent, is_in_order && !index.shape.keys.is_empty()) {
-            index.reset(true);
-        }
-        index.is_retired
-    }
-
-    pub fn is_retired(&self, number: usize) -> bool {
-        matches!(self.built.get(number), Some(&Ok(index)) if self.indexes[index as usize].is_retired)
-    }
-
-    fn enrol(&mut self, number: usize, shape: &IndexShape) -> usize {
-        let index = self.indexes.len();
-        self.built.resize(self.built.len().max(number + 1), Err(0));
-        self.built[number] = Ok(index as u32);
-        self.indexes.push(Index::new(shape.clone()));
-        match shape.domain {
-            Domain::Facts(table) => self.indexes_by_table[table as usize].push(index as u32),
-            Domain::Owners => self.indexes_by_frame.iter_mut().for_each(|indexes| indexes.push(index as u32)),
-            Domain::Instances(frame) => {
-                let family = &self.objects.schema.frames[frame as usize].family;
-                family.iter().for_each(|&frame| self.indexes_by_frame[frame as usize].push(index as u32));
-            }
-        }
-        if !matches!(shape.domain, Domain::Facts(_)) {
-            self.indexed |= self.indexes[index].mask;
-        }
-        index
-    }
-
     /// Whether a domain's members lie in order of age, as they do until a place is used again.
     pub fn is_in_order(&self, domain: Domain) -> bool {
         match domain {
@@ -325,14 +241,5 @@ impl Board {
     #[inline(always)]
     pub fn store(&self) -> Store<'_> {
         Store { heap: &self.heap, objects: &self.objects, facts: &self.facts }
-    }
-
-    /// Brings an index up to date with one member.
-    #[inline(never)]
-    pub fn file(&mut self, index: usize, member: u32) -> Move {
-        if self.indexes[index].upkeep.spend() && self.retires(index) {
-            return Move::default();
-        }
-        self.indexes[index].file(Store { heap: &self.heap, objects: &self.objects, facts: &self.facts }, member)
     }
 }

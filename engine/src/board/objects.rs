@@ -187,7 +187,8 @@ impl Objects {
     #[inline(always)]
     pub fn column(&self, objects: Range<usize>, offset: usize) -> impl DoubleEndedIterator<Item = Word> {
         let values = self.slots.values().get(offset..).unwrap_or_default();
-        self.objects[objects].iter().map(|object| values.get(object.row as usize).copied().unwrap_or(Word::UNKNOWN))
+        let (values, last) = (if values.is_empty() { &[Word::UNKNOWN] } else { values }, values.len().max(1) - 1);
+        self.objects[objects].iter().map(move |object| values[last.min(object.row as usize)])
     }
 
     /// An object's row, and whatever follows it.

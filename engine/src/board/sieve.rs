@@ -6,8 +6,7 @@ use super::rank::rank;
 use super::store::Store;
 use super::{Band, Domain, Word};
 
-/// What a scan looks for.
-#[derive(Clone, Copy)]
+/// What a scan looks for, and how far it has come.
 pub struct Sieve {
     pub domain: Domain,
     /// A plain value that members must have at an offset, which rules out most at a glance.
@@ -15,6 +14,16 @@ pub struct Sieve {
     /// The band that they must be in at an offset.
     pub band: Option<(Band, usize)>,
     pub newest_first: bool,
+    /// The places that have not been glanced at.
+    pub places: Range<u32>,
+    /// The first place of the last glance, and a bit for each there that is still to be listed.
+    pub block: (u32, u64),
+}
+
+impl Sieve {
+    pub fn is_spent(&self) -> bool {
+        self.places.is_empty() && self.block.1 == 0
+    }
 }
 
 impl Store<'_> {
@@ -35,24 +44,25 @@ impl Store<'_> {
 
     /// Takes places, and lists the members there that may pass, until the list is full.
     #[inline(never)]
-    pub fn sift(self, sieve: &Sieve, places: &mut Range<u32>, members: &mut [u32]) -> usize {
-        let mut count = 0;
-        while !Range::is_empty(places) {
-            let size = (places.end - places.start).min(u64::BITS);
-            let start = if sieve.newest_first { places.end - size } else { places.start };
-            let mut hits = self.glance(sieve, start as usize..(start + size) as usize);
-            while hits != 0 {
+    pub fn sift(self, sieve: &mut Sieve, members: &mut [u32]) -> usize {
+        let (mut count, (mut start, mut hits)) = (0, sieve.block);
+        while count < members.len() {
+            if hits != 0 {
                 let bit = if sieve.newest_first { hits.ilog2() } else { hits.trailing_zeros() };
-                hits ^= 1 << bit;
-                members[count] = start + bit;
+                (members[count], hits) = (start + bit, hits ^ 1 << bit);
                 count += usize::from(self.passes(sieve, start + bit));
-                if count == members.len() {
-                    *places = if sieve.newest_first { places.start..start + bit } else { start + bit + 1..places.end };
-                    return count;
-                }
+                continue;
             }
-            *places = if sieve.newest_first { places.start..start } else { start + size..places.end };
+            let Range { start: first, end } = sieve.places;
+            let size = (end - first).min(u64::BITS);
+            if size == 0 {
+                break;
+            }
+            (start, sieve.places) =
+                if sieve.newest_first { (end - size, first..end - size) } else { (first, first + size..end) };
+            hits = self.glance(sieve, start as usize..(start + size) as usize);
         }
+        sieve.block = (start, hits);
         count
     }
 

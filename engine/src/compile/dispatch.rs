@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashTable;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
@@ -10,7 +9,9 @@ use stagecue_dsl::ir::Comparison;
 
 use super::form::{Expr, Generator, ItemKind, Source};
 use super::{Rule, Symbols};
-use crate::board::{Column, Domain, EXISTENCE, SHARED_BITS, Word, fold_key};
+use crate::board::{Column, Domain, EXISTENCE, KeyTable, SHARED_BITS, Word, fold_key};
+
+const FEW: usize = 16;
 
 /// A stored pattern of a rule.
 #[derive(Clone, Debug)]
@@ -32,36 +33,42 @@ pub struct Gate {
     pub by_name: bool,
     pub columns: Vec<Column>,
     pub mask: u64,
-    is_open: bool,
-    /// By the key of their constants.
-    entrances: HashTable<(u64, Vec<Entrance>)>,
-    /// Takes the table's place if there is one key.
-    only: (u64, Vec<Entrance>),
+    /// By the key of their constants, the places of their entrances.
+    keys: KeyTable<u64>,
+    entrances: Vec<Vec<Entrance>>,
 }
 
 impl Gate {
-    /// Its entrances, if it compares nothing.
-    #[inline(always)]
-    pub fn open(&self) -> Option<&[Entrance]> {
-        self.is_open.then_some(&self.only.1)
-    }
-
     #[inline(always)]
     pub fn entrances(&self, key: u64) -> &[Entrance] {
-        if self.entrances.is_empty() {
-            return if key == self.only.0 { &self.only.1 } else { &[] };
+        self.keys.find_in_place(key, |_| true).map_or(&[], |place| &self.entrances[place as usize])
+    }
+}
+
+/// All that a change to a frame's instances, or to a table, may concern.
+#[derive(Clone, Debug, Default)]
+pub struct Gates {
+    /// A few patterns that compare nothing with a constant, and so are quicker to list than to share.
+    pub open: Vec<Entrance>,
+    pub keyed: Vec<Arc<Gate>>,
+}
+
+impl Gates {
+    fn add(&mut self, gate: &Arc<Gate>) {
+        match &gate.entrances[..] {
+            [all] if gate.columns.is_empty() && !gate.by_name && all.len() <= FEW => self.open.extend_from_slice(all),
+            _ => self.keyed.push(gate.clone()),
         }
-        self.entrances.find(key, |entry| entry.0 == key).map_or(&[], |entry| &entry.1)
     }
 }
 
 #[derive(Debug, Default)]
 pub struct Dispatch {
     /// The gates that a frame's instances pass, those of its ancestors included.
-    pub by_frame: Vec<Vec<Arc<Gate>>>,
-    pub by_table: Vec<Vec<Arc<Gate>>>,
+    pub by_frame: Vec<Gates>,
+    pub by_table: Vec<Gates>,
     /// The gates that any object passes, and the changes that they care for.
-    pub of_owners: Vec<Arc<Gate>>,
+    pub of_owners: Gates,
     pub owners_mask: u64,
     /// By offset: the rules that name the global.
     pub by_global: Vec<Vec<u32>>,
@@ -73,8 +80,8 @@ impl Dispatch {
     pub fn new(symbols: &Symbols, rules: &[Rule]) -> Self {
         let frames = &symbols.schema.frames;
         let mut dispatch = Self {
-            by_frame: vec![Vec::new(); frames.len()],
-            by_table: vec![Vec::new(); symbols.predicates.len()],
+            by_frame: vec![Gates::default(); frames.len()],
+            by_table: vec![Gates::default(); symbols.predicates.len()],
             by_global: vec![Vec::new(); frames[symbols.schema.global as usize].slots.len()],
             ..Self::default()
         };
@@ -88,11 +95,10 @@ impl Dispatch {
                 let gate = gates.entry((*domain, name.is_some(), columns.clone())).or_insert_with(|| Gate {
                     domain: *domain,
                     by_name: name.is_some(),
-                    is_open: name.is_none() && columns.is_empty(),
                     columns,
                     mask: 0,
-                    entrances: HashTable::new(),
-                    only: Default::default(),
+                    keys: KeyTable::default(),
+                    entrances: Vec::new(),
                 });
                 let key = constants
                     .iter()
@@ -101,27 +107,25 @@ impl Dispatch {
                     .fold(0, |key, word| fold_key(key, word.bits() as u64));
                 let mask = watched.iter().fold(EXISTENCE, |mask, column| mask | column.bit());
                 let is_exact = mask & SHARED_BITS == 0 && *domain != Domain::Owners;
-                let entry = gate.entrances.entry(key, |entry| entry.0 == key, |entry| entry.0);
                 let entrance = Entrance { rule: index, pattern, mask, is_exact };
-                entry.or_insert_with(|| (key, Vec::with_capacity(1))).get_mut().1.push(entrance);
+                match gate.keys.find_or_insert(key, gate.entrances.len() as u32, |_| true) {
+                    Some(place) => gate.entrances[place as usize].push(entrance),
+                    None => gate.entrances.push(vec![entrance]),
+                }
                 gate.mask |= mask;
                 dispatch.mask |= mask;
             }
         }
-        for mut gate in gates.into_values() {
-            if gate.entrances.len() == 1 {
-                gate.only = gate.entrances.drain().next().unwrap_or_default();
-            }
-            let gate = Arc::new(gate);
+        for gate in gates.into_values().map(Arc::new) {
             match gate.domain {
-                Domain::Facts(table) => dispatch.by_table[table as usize].push(gate),
+                Domain::Facts(table) => dispatch.by_table[table as usize].add(&gate),
                 Domain::Owners => {
                     dispatch.owners_mask |= gate.mask;
-                    dispatch.of_owners.push(gate);
+                    dispatch.of_owners.add(&gate);
                 }
                 Domain::Instances(frame) => {
                     let family = &frames[frame as usize].family;
-                    family.iter().for_each(|&frame| dispatch.by_frame[frame as usize].push(gate.clone()));
+                    family.iter().for_each(|&frame| dispatch.by_frame[frame as usize].add(&gate));
                 }
             }
         }

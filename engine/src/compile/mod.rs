@@ -18,7 +18,7 @@ mod value;
 use std::sync::OnceLock;
 
 use dispatch::Dispatch;
-pub use dispatch::{Entrance, Gate};
+pub use dispatch::{Entrance, Gate, Gates};
 use form::{Call, Routine, Script, Target};
 pub use rule::{Rank, Rule, Score, rank};
 use rustc_hash::FxHashMap;

@@ -1,13 +1,11 @@
 //! Carries each change to the indexes, the watchers and the rules that it concerns.
 
-use std::sync::Arc;
-
 use super::seeds::Seed;
 use super::watchers::Subject;
 use crate::Session;
-use crate::board::{Column, Domain, EXISTENCE, FactId, GONE, Move, Word, fold_key};
+use crate::board::{Column, Domain, EXISTENCE, FactId, GONE, Word, fold_key};
 use crate::compile::form::Source;
-use crate::compile::{Code, Entrance, Gate, Restless};
+use crate::compile::{Code, Entrance, Gate, Gates, Restless};
 
 /// The latest changes, as far as they are to one object. They are passed on together, so each index is visited once.
 #[derive(Clone, Copy, Default)]
@@ -94,13 +92,9 @@ impl Session {
     fn pass_on(&mut self, code: &Code) {
         let (index, changes) = (self.network.touch.object, std::mem::take(&mut self.network.touch.changes));
         let object = self.board.objects.get(index);
-        let Some(indexes) = self.board.indexes_by_frame.get(object.frame() as usize) else { return };
-        for place in 0..indexes.len() {
-            let number = self.board.indexes_by_frame[object.frame() as usize][place] as usize;
-            let kept = &self.board.indexes[number];
-            if changes & (kept.mask | kept.watched) != 0 && (object.born != 0 || kept.shape.domain == Domain::Owners) {
-                self.refile(code, number, index, changes);
-            }
+        let Some(filing) = self.board.filing_by_frame.get(object.frame() as usize) else { return };
+        if changes & filing.mask != 0 {
+            self.refile(code, Domain::Owners, index, changes);
         }
         if let Some(frame) = object.instance_of() {
             self.pass_gates(code, &code.dispatch.by_frame[frame as usize], index, changes);
@@ -116,15 +110,10 @@ impl Session {
     }
 
     #[inline(always)]
-    fn refile(&mut self, code: &Code, index: usize, member: u32, changes: u64) {
-        let kept = &self.board.indexes[index];
-        let is_heard = kept.watched != 0 || kept.is_counted;
-        let moved = match changes & kept.mask {
-            0 => kept.standing(member).map_or(Move::default(), |it| Move { from: Some(it), to: Some(it) }),
-            _ => self.board.file(index, member),
-        };
-        if is_heard {
-            self.notify_of_move(code, index, member, &moved, changes);
+    fn refile(&mut self, code: &Code, domain: Domain, member: u32, changes: u64) {
+        self.board.file(domain, member, changes);
+        while let Some((index, moved)) = self.board.moves.pop() {
+            self.notify_of_move(code, index as usize, member, moved, changes);
         }
     }
 
@@ -132,28 +121,28 @@ impl Session {
     #[inline(always)]
     pub(crate) fn fact_changed(&mut self, code: &Code, fact: FactId, key: u64, born: u64) {
         let is_watched = self.network.watchers.tables >> (fact.table % 64) & 1 == 1;
-        if is_watched || !self.board.indexes_by_table[fact.table as usize].is_empty() {
+        if is_watched || self.board.filing_by_table[fact.table as usize].mask != 0 {
             self.refile_fact(code, fact, key);
         }
-        if born != GONE && self.network.is_open {
+        if let Some(gates) =
+            code.dispatch.by_table.get(fact.table as usize).filter(|_| born != GONE && self.network.is_open)
+        {
             let element = Word::small(fact.row.into());
-            for gate in code.dispatch.by_table.get(fact.table as usize).map_or(&[][..], Vec::as_slice) {
-                for entrance in gate.open().unwrap_or_else(|| self.entrances(gate, Domain::Facts(fact.table), fact.row))
-                {
-                    self.sow(code, entrance.rule, Seed { pattern: entrance.pattern, element, stamp: born });
-                }
-            }
+            self.each_entrance(
+                gates,
+                (Domain::Facts(fact.table), fact.row),
+                !0,
+                #[inline(always)]
+                |this, entrance| {
+                    this.sow(code, entrance.rule, Seed { pattern: entrance.pattern, element, stamp: born })
+                },
+            );
         }
     }
 
     #[inline(never)]
     fn refile_fact(&mut self, code: &Code, fact: FactId, key: u64) {
-        for place in 0..self.board.indexes_by_table[fact.table as usize].len() {
-            let index = self.board.indexes_by_table[fact.table as usize][place] as usize;
-            if !self.board.indexes[index].is_retired {
-                self.refile(code, index, fact.row, !0);
-            }
-        }
+        self.refile(code, Domain::Facts(fact.table), fact.row, !0);
         if self.network.watchers.tables >> (fact.table % 64) & 1 == 1 {
             self.stir(code, Restless { slots: 0, tables: 1 << (fact.table % 64) });
             self.notify(code, Subject::tuple(key), EXISTENCE, fact.row);
@@ -162,12 +151,37 @@ impl Session {
 
     /// Leaves a seed with each pattern behind a gate that the object passes, and is news to.
     #[inline(always)]
-    fn pass_gates(&mut self, code: &Code, gates: &[Arc<Gate>], object: u32, changes: u64) {
-        let element = Word::object(object);
-        for gate in gates.iter().filter(|gate| gate.mask & changes != 0) {
-            for entrance in gate.open().unwrap_or_else(|| self.entrances(gate, Domain::Owners, object)) {
-                if entrance.mask & changes != 0 && (entrance.is_exact || self.is_news(code, entrance)) {
-                    self.sow(code, entrance.rule, Seed { pattern: entrance.pattern, element, stamp: self.board.clock });
+    fn pass_gates(&mut self, code: &Code, gates: &Gates, object: u32, changes: u64) {
+        self.each_entrance(
+            gates,
+            (Domain::Owners, object),
+            changes,
+            #[inline(always)]
+            |this, entrance| {
+                if entrance.mask & changes != 0 && (entrance.is_exact || this.is_news(code, entrance)) {
+                    let seed =
+                        Seed { pattern: entrance.pattern, element: Word::object(object), stamp: this.board.clock };
+                    this.sow(code, entrance.rule, seed);
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn each_entrance(
+        &mut self,
+        gates: &Gates,
+        (domain, member): (Domain, u32),
+        changes: u64,
+        visit: impl Fn(&mut Self, &Entrance),
+    ) {
+        for entrance in &gates.open {
+            visit(self, entrance);
+        }
+        for gate in &gates.keyed {
+            if gate.mask & changes != 0 {
+                for entrance in self.entrances(gate, domain, member) {
+                    visit(self, entrance);
                 }
             }
         }

@@ -31,9 +31,9 @@ impl Session {
         self.wake_watchers(code, object);
     }
 
-    #[inline(never)]
-    pub(super) fn notify_of_move(&mut self, code: &Code, index: usize, member: u32, moved: &Move, changes: u64) {
-        let (&Move { from: old, to: new }, kept) = (moved, &self.board.indexes[index]);
+    #[inline(always)]
+    pub(super) fn notify_of_move(&mut self, code: &Code, index: usize, member: u32, moved: Move, changes: u64) {
+        let (Move { from: old, to: new }, kept) = (moved, &self.board.indexes[index]);
         let (watched, is_counted) = (kept.watched, kept.is_counted);
         let stays = old.zip(new).is_some_and(|(old, new)| old.0 == new.0);
         if watched != 0 {
@@ -52,7 +52,7 @@ impl Session {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn notify_of_member(&mut self, code: &Code, (index, key): (usize, u64), change: u64, member: u32) {
         let watched = self.board.indexes[index].watched;
         if watched & DEPARTURE != 0 {

@@ -10,7 +10,7 @@ impl Session {
     pub(crate) fn remember_tuple(&mut self, code: &Code, table: u32, tuple: &[Word]) -> Fallible<()> {
         let key = self.board.tuple_key(table, tuple);
         self.network.watchers.expect_tuple(table, key);
-        if let Some(row) = self.board.facts[table as usize].find_to_add(&self.board.heap, key, tuple) {
+        if let Some(row) = self.board.facts[table as usize].find_in_place(&self.board.heap, key, tuple) {
             self.make_unconditional(FactId { table, row });
             return Ok(());
         }

@@ -129,14 +129,13 @@ impl Session {
         mask
     }
 
-    /// Has an index report these changes in its buckets; and if `counted`, when one gains or loses its only member.
+    /// Has changes to an index's members reach it, and it report them.
     #[inline]
     pub(super) fn watch_bucket(&mut self, index: usize, domain: Domain, mask: u64, counted: bool) {
-        let index = &mut self.board.indexes[index];
-        (index.watched, index.is_counted) = (index.watched | mask, index.is_counted | counted);
+        self.board.watch_index(index, mask, counted);
         match domain {
             Domain::Facts(table) => self.network.watchers.tables |= 1 << (table % 64),
-            _ => self.network.watchers.slots |= mask | index.mask,
+            _ => self.network.watchers.slots |= mask | self.board.indexes[index].mask,
         }
     }
 }

@@ -59,22 +59,21 @@ impl Session {
         let offset = |column: Option<&Column>| column.filter(|_| has_key)?.offset();
         let telltale = first.filter(|first| first.is_plain_and_known()).zip(offset(probe.shape.keys.first()));
         let band = offset(probe.shape.ranked.as_ref()).map(|offset| (self.band(code, probe), offset));
-        let sieve = Sieve { domain, telltale, band, newest_first: search.newest_first };
+        let (from, newest_first) = (self.resumed_age(search, &choice.generator), search.newest_first);
+        let places = self.board.store().places_from(domain, from, newest_first);
+        let (extent, mut sieve) = (places.len(), Sieve { domain, telltale, band, newest_first, places, block: (0, 0) });
         let is_exact = telltale.is_some_and(|(value, _)| !value.is_small());
         let mut progress = Loop::new(code, search, node, choice, is_exact, self.board.size(domain), 0);
-        let from = self.resumed_age(search, &choice.generator);
-        let mut left = self.board.store().places_from(domain, from, search.newest_first);
-        let (extent, mut members, mut batch) = (left.len(), [0; BATCH], search.first_batch());
-        let mut listed = 0;
+        let (mut members, mut batch, mut listed) = ([0; BATCH], search.first_batch(), 0);
         let flow = loop {
-            if left.is_empty() {
+            if sieve.is_spent() {
                 break Ok(Flow::Go);
             }
             // Without this look ahead, a search that has enough would scan on to learn that there is no more.
             if search.has_enough() {
                 break Ok(Flow::Enough);
             }
-            let count = self.board.store().sift(&sieve, &mut left, &mut members[..batch]);
+            let count = self.board.store().sift(&mut sieve, &mut members[..batch]);
             (listed, batch) = (listed + count, BATCH.min(2 * batch));
             if let Some(flow) = self.candidates(code, search, &mut progress, &members[..count]).transpose() {
                 break flow;
@@ -83,7 +82,8 @@ impl Session {
         // An index with more to go by than the telltale would have spared the loop some of those that failed at once.
         let is_finer =
             probe.shape.keys.len() > usize::from(telltale.is_some()) || probe.shape.ranked.is_some() && band.is_none();
-        let passes = extent - left.len() - listed + if is_finer { PASSES_PER_VISIT * progress.barren } else { 0 };
+        let passes =
+            extent - sieve.places.len() - listed + if is_finer { PASSES_PER_VISIT * progress.barren } else { 0 };
         let wasted = 1 + passes / passes_per_filing(self.board.size(domain));
         self.board.is_worth_having(probe.number, domain, wasted as u64);
         flow
