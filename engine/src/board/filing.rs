@@ -68,7 +68,7 @@ impl Board {
         // In order of age, they never have to be sorted.
         index.fill(store, &members);
         if !matches!(shape.domain, Domain::Facts(_)) {
-            self.indexed |= index.mask;
+            self.notable |= index.mask;
         }
         self.renew_filing(shape.domain, |indexes| indexes.push(place));
         place as usize
@@ -118,9 +118,12 @@ impl Board {
                 continue;
             }
             if changes & index.mask != 0 {
-                overdue = if index.upkeep.spend() { Some(place) } else { overdue };
-                let moved = index.file(store, member);
-                if index.is_heard() {
+                if index.upkeep.spend() {
+                    std::hint::cold_path();
+                    overdue = Some(place);
+                }
+                let moved = index.file(&store, &member);
+                if index.watched != 0 || index.is_counted && moved.changes_occupancy() {
                     self.moves.push((place, moved));
                 }
             } else if changes & index.watched != 0 {

@@ -90,6 +90,14 @@ pub struct Move {
     pub to: Standing,
 }
 
+impl Move {
+    /// Whether it has taken the last member from a key, or given one its first.
+    #[inline(always)]
+    pub(super) fn changes_occupancy(&self) -> bool {
+        matches!(self.from, Some((_, true))) || matches!(self.to, Some((_, true)))
+    }
+}
+
 impl Index {
     pub fn new(shape: IndexShape) -> Self {
         let filtered = shape.filters.iter().map(|filter| &filter.column);
@@ -171,35 +179,40 @@ impl Index {
 
     #[inline(never)]
     pub(super) fn fill(&mut self, store: Store, members: &[u32]) {
-        members.iter().for_each(|&number| _ = self.file(store, store.member(self.shape.domain, number)));
+        members.iter().for_each(|&number| _ = self.file(&store, &store.member(self.shape.domain, number)));
     }
 
     /// Files a member as the store now has it, wherever it was before.
     #[inline(always)]
-    pub(super) fn file(&mut self, store: Store, member: Member) -> Move {
-        let (number, key) = (member.number, store.key_to_file(&self.shape, member));
-        let from = match (self.place(number), key) {
-            (None, _) => None,
-            (Some(place), Some(key)) if self.stays(store, member, place, key) => {
+    pub(super) fn file(&mut self, store: &Store, member: &Member) -> Move {
+        let Some(key) = store.key_to_file(&self.shape, *member) else {
+            return Move { from: self.remove(member.number), to: None };
+        };
+        let from = match self.place(member.number) {
+            None => None,
+            Some(place) if self.stays(store, member, place, key) => {
                 return Move { from: Some((key, false)), to: Some((key, false)) };
             }
-            (Some(place), _) => self.remove(number, place),
+            Some(_) => self.remove(member.number),
         };
-        let Some(key) = key else { return Move { from, to: None } };
-        let place = match self.by_key.find_or_insert(key, number, |_| true) {
+        let place = match self.by_key.find_or_insert(key, member.number, |_| true) {
             None => Place { bucket: LONE, at: (key >> 32) as u32 },
-            Some(other) => {
-                let bucket = other.checked_sub(BUCKET).unwrap_or_else(|| self.found_bucket(store, key, other));
-                Place { bucket, at: self.buckets[bucket as usize].push(store.entry(&self.shape, member)) }
-            }
+            Some(other) => self.join(store, member, key, other),
         };
-        *self.place_mut(number) = place;
+        *self.place_mut(member.number) = place;
         Move { from, to: Some((key, place.bucket == LONE)) }
     }
 
+    /// Adds a member to what the table has under its key: a bucket, or a lone member.
+    #[inline(never)]
+    fn join(&mut self, store: &Store, member: &Member, key: u64, other: u32) -> Place {
+        let bucket = other.checked_sub(BUCKET).unwrap_or_else(|| self.found_bucket(*store, key, other));
+        Place { bucket, at: self.buckets[bucket as usize].push(store.entry(&self.shape, *member)) }
+    }
+
     /// Whether a member belongs where it is, in which case its rank is brought up to date.
-    #[inline(always)]
-    fn stays(&mut self, store: Store, member: Member, place: Place, key: u64) -> bool {
+    #[inline(never)]
+    fn stays(&mut self, store: &Store, &member: &Member, place: Place, key: u64) -> bool {
         match self.buckets.get_mut(place.bucket as usize) {
             Some(bucket) => bucket.key == key && bucket.update(place.at, store.entry(&self.shape, member)),
             None => place.at == (key >> 32) as u32 && self.find(key) == Group::Lone(member.number),
@@ -229,8 +242,9 @@ impl Index {
         bucket
     }
 
-    #[inline(always)]
-    fn remove(&mut self, member: u32, place: Place) -> Standing {
+    #[inline(never)]
+    fn remove(&mut self, member: u32) -> Standing {
+        let place = self.place(member)?;
         self.places[member as usize].bucket = VACANT;
         let (key, number) = match self.buckets.get_mut(place.bucket as usize) {
             None => (u64::from(place.at) << 32, member),

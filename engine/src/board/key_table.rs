@@ -182,7 +182,7 @@ impl<T: Tag> KeyTable<T> {
     }
 
     /// Returns the tag that the number had.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, key: u64, number: u32) -> Option<T> {
         let (mut gap, tag, _) = self.place(key.half(), |_, other| other == number)?;
         let (mask, mut at) = (self.entries.len() - 1, gap);

@@ -96,8 +96,8 @@ pub struct Board {
     pub filing_by_table: Vec<Filing>,
     /// What filing has done in the indexes that somebody watches, until they have been told.
     pub moves: Vec<(u32, Move)>,
-    /// The slots that some index is keyed or ranked by.
-    pub indexed: u64,
+    /// The slots that some index is keyed or ranked by, or that some pattern watches.
+    pub notable: u64,
 }
 
 impl Board {
@@ -115,7 +115,7 @@ impl Board {
             filing_by_frame: vec![Filing::default(); schema.frames.len()],
             filing_by_table: vec![Filing::default(); predicates.len()],
             moves: Vec::new(),
-            indexed: 0,
+            notable: 0,
             objects: Objects::new(schema),
             predicates,
         }

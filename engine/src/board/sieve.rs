@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::rank::rank;
 use super::store::Store;
-use super::{Band, Domain, Word};
+use super::{Band, Domain, GONE, Word};
 
 /// What a scan looks for, and how far it has come.
 pub struct Sieve {
@@ -68,11 +68,18 @@ impl Store<'_> {
 
     #[inline(always)]
     fn passes(self, sieve: &Sieve, place: u32) -> bool {
-        self.age_at(sieve.domain, place).is_some()
-            && match sieve.band {
-                Some((band, offset)) => band.admits(rank(self.heap, self.member(sieve.domain, place).row[offset])),
-                None => true,
+        let is_in_band =
+            |row: &[Word]| sieve.band.is_none_or(|(band, offset)| band.admits(rank(self.heap, row[offset])));
+        match sieve.domain {
+            Domain::Facts(table) => {
+                let (born, tuple) = self.facts[table as usize].row(place);
+                born != GONE && is_in_band(tuple)
             }
+            Domain::Instances(frame) => {
+                self.objects.is_a(place, frame) && is_in_band(self.objects.row(self.objects.get(place)))
+            }
+            Domain::Owners => false,
+        }
     }
 
     /// A bit for each of up to 64 places that may have the telltale.

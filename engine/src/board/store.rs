@@ -17,7 +17,7 @@ pub struct Store<'b> {
 #[derive(Clone, Copy)]
 pub struct Member<'b> {
     pub age: u64,
-    pub row: &'b [Word],
+    row: &'b [Word],
     pub number: u32,
     is_fact: bool,
 }

@@ -3,7 +3,7 @@
 /// How many members a scan passes over for the cost of one change.
 const PASSES_PER_CHANGE: usize = 32;
 /// The most failures that are held against an index.
-const MOST_FAILURES: u32 = 5;
+const MOST_FAILURES: u32 = 4;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Upkeep {
@@ -68,6 +68,6 @@ impl Upkeep {
     /// Counts work that was done for want of the index, and returns whether it is now due to be built.
     pub fn suffer(&mut self, wasted: usize, size: usize) -> bool {
         self.debt += wasted;
-        self.debt >> (2 * self.failures) >= size
+        self.debt >> (3 * self.failures) >= size
     }
 }

@@ -133,20 +133,27 @@ impl Dispatch {
     }
 }
 
-/// The name that a pattern's element must be, and the constants that its columns must equal.
-fn constants(rule: &Rule, generator: &Generator) -> (Option<Word>, Vec<(Column, Word)>) {
+/// The test that each of a pattern's seeds is sure to pass. Only a key of one part is never a stranger's.
+pub fn settled(rule: &Rule, generator: &Generator) -> Option<u32> {
+    let (None, constants) = constants(rule, generator) else { return None };
+    let [(_, constant, test)] = constants[..] else { return None };
+    (constant.is_known() && matches!(generator.source, Source::Stored(..))).then_some(test)
+}
+
+/// The name that a pattern's element must be, and the constants that its columns must equal, each with its test.
+fn constants(rule: &Rule, generator: &Generator) -> (Option<Word>, Vec<(Column, Word, u32)>) {
     let (mut name, mut constants) = (None, Vec::new());
     // A change that fails a test to the right of a question can still lead to the question.
-    for item in rule.query.items.iter().take_while(|item| !item.observable) {
+    for (place, item) in (0..).zip(rule.query.items.iter().take_while(|item| !item.observable)) {
         let (ItemKind::Compare(a, Comparison::Equal, b) | ItemKind::Same(a, b, _)) = &item.kind else { continue };
         let ((read, &Expr::Const(constant)) | (&Expr::Const(constant), read)) = (a, b) else { continue };
         match *read {
             _ if !constant.is_plain() => {}
             Expr::Reg(reg) if reg == generator.element => name = Some(constant),
             Expr::Reg(reg) if (generator.columns..generator.columns + generator.width).contains(&reg) => {
-                constants.push((Column::argument(reg - generator.columns), constant));
+                constants.push((Column::argument(reg - generator.columns), constant, place));
             }
-            Expr::Field(reg, column) if reg == generator.element => constants.push((column, constant)),
+            Expr::Field(reg, column) if reg == generator.element => constants.push((column, constant, place)),
             _ => {}
         }
     }

@@ -105,19 +105,19 @@ pub enum Limit<V> {
 impl Query {
     #[inline(always)]
     pub fn root(&self, symbols: &Symbols) -> &Node {
-        self.plans.root.get_or_init(|| self.plan_after_item(symbols, None))
+        self.plans.root.get_or_init(|| self.plan_after_item(symbols, None, None))
     }
 
     /// The plan that starts with a generator's element given.
     #[inline]
     pub fn seeded(&self, symbols: &Symbols, item: u32) -> &Node {
         self.plans.seeded.get_or_init(|| self.items.iter().map(|_| OnceLock::new()).collect())[item as usize]
-            .get_or_init(|| self.plan_after_item(symbols, Some(item)))
+            .get_or_init(|| self.plan_after_item(symbols, Some(item), None))
     }
 
     #[cold]
-    pub(super) fn plan_after_item(&self, symbols: &Symbols, given: Option<u32>) -> Box<Node> {
-        let done = (0..self.items.len() as u32).map(|item| Some(item) == given).collect();
+    pub(super) fn plan_after_item(&self, symbols: &Symbols, given: Option<u32>, passed: Option<u32>) -> Box<Node> {
+        let done = (0..self.items.len() as u32).map(|item| [given, passed].contains(&Some(item))).collect();
         Planner::new(self, symbols, done, usize::MAX).plan()
     }
 

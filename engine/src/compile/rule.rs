@@ -163,7 +163,9 @@ impl Rule {
 
     #[cold]
     fn make_plan<'r>(&self, symbols: &Symbols, stamped: &'r Stamped) -> &'r plan::Node {
-        stamped.plan.get_or_init(|| self.query.plan_after_item(symbols, Some(stamped.item)))
+        stamped.plan.get_or_init(|| {
+            self.query.plan_after_item(symbols, Some(stamped.item), super::dispatch::settled(self, stamped))
+        })
     }
 
     /// The score of every match, if they all have the same.

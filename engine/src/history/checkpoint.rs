@@ -121,7 +121,7 @@ impl Session {
             let fired: Vec<_> = image.records.iter().filter(|record| matches!(record, Record::Fired(_))).collect();
             self.apply(code, &[], &fired)?;
             image.records.into_iter().for_each(|record| shelf.set(&record.key(), Some(record)));
-            self.journal.shelf = Some(Box::new(shelf));
+            (self.journal.shelf, self.elaborate) = (Some(Box::new(shelf)), crate::session::OBSERVED);
             // Noting a change to an instance needs this, and should not cost the whole state.
             self.board.heap.index_serials();
         }

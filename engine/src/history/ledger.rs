@@ -213,7 +213,7 @@ impl Session {
             && front != Front::NONE
         {
             let things = self.in_frame(rule.size, |this| {
-                this.take(code, rule, index, front);
+                this.take(rule, index, front);
                 this.things(rule)
             });
             matches.push(self.match_of(code, index, &things));

@@ -199,7 +199,7 @@ impl Session {
 
     /// Takes a rule's next match into the present frame, as fired.
     #[inline(always)]
-    pub(crate) fn take(&mut self, code: &Code, rule: &Rule, index: u32, front: Front) {
+    pub(crate) fn take(&mut self, rule: &Rule, index: u32, front: Front) {
         if front != Front::HELD {
             let (record, queue) = (front.0 as u32, &mut self.network.rules[index as usize].queue);
             queue.pop(record);
@@ -211,9 +211,6 @@ impl Session {
         }
         if rule.has_cells {
             self.pin(rule);
-        }
-        if self.journal.is_on() {
-            self.enter_fired(code, index);
         }
     }
 

@@ -34,11 +34,10 @@ impl Touch {
 impl Session {
     /// Deals with a change to a slot if that takes no call, and says whether it did.
     #[inline(always)]
-    pub(crate) fn notes_quietly(&mut self, code: &Code, object: u32, bit: u64) -> bool {
+    pub(crate) fn notes_quietly(&mut self, object: u32, bit: u64) -> bool {
         object != self.global_object
             && bit & self.network.watchers.slots == 0
-            && (bit & (code.dispatch.mask | self.board.indexed) == 0
-                || self.network.touch.takes(object, bit, self.board.clock))
+            && (bit & self.board.notable == 0 || self.network.touch.takes(object, bit, self.board.clock))
     }
 
     #[inline]
@@ -54,7 +53,7 @@ impl Session {
             self.stir(code, Restless { slots: column.bit(), tables: 0 });
             self.notify(code, Subject::slot(object, column.slot), column.bit(), object);
         }
-        if column.bit() & (code.dispatch.mask | self.board.indexed | self.network.watchers.slots) != 0 {
+        if column.bit() & (self.board.notable | self.network.watchers.slots) != 0 {
             self.touch(code, object, column.bit());
         }
     }

@@ -103,9 +103,9 @@ impl Session {
     #[inline(always)]
     pub(crate) fn line_up(&mut self, search: &mut Search, rule: &Rule) {
         let generator = &rule.stamped[0];
-        let place = generator.order.map_or(Word::ZERO, |(_, reg)| self.reg(reg));
+        let frame = &self.stack[self.base + generator.element as usize..];
+        let (element, place) = (frame[0], frame[1 + generator.width as usize]);
         if search.after.first().is_none_or(|&after| place > after) {
-            let element = self.reg(generator.element);
             self.network.rules[search.rule.unwrap_or_default() as usize].line.elements.push(element);
             (search.found, search.last_in_line) = (search.found + 1, Some(place));
         }

@@ -9,7 +9,7 @@ use crate::{Event, Session};
 impl Session {
     /// Writes a slot, or with an unknown value clears it. Returns false if a constraint or a demon failed.
     pub(crate) fn write(&mut self, code: &Code, owner: Word, column: Column, value: Word) -> Fallible<bool> {
-        match self.plain_place(code, owner, &column).filter(|_| value.is_known()) {
+        match self.plain_place(owner, &column).filter(|_| value.is_known()) {
             Some((place, old)) => {
                 let changes = !self.board.heap.equal(old, value);
                 self.write_plainly(code, (owner, &column), place, changes.then_some(value)).map(|_| true)
@@ -20,8 +20,8 @@ impl Session {
 
     /// The place and the value of a slot, if writing it takes no more than a store.
     #[inline(always)]
-    pub(super) fn plain_place(&self, code: &Code, owner: Word, column: &Column) -> Option<(usize, Word)> {
-        if column.bit() & code.elaborate != 0 || self.is_heard() || self.journal.is_on() {
+    pub(super) fn plain_place(&self, owner: Word, column: &Column) -> Option<(usize, Word)> {
+        if column.bit() & self.elaborate != 0 {
             return None;
         }
         self.board.objects.writable(owner, column, self.global_object)
@@ -42,11 +42,7 @@ impl Session {
         };
         let now = self.board.tick();
         self.board.objects.change(object, place, value, now);
-        if self.notes_quietly(code, object, column.bit()) {
-            Ok(Ending::Success)
-        } else {
-            self.publish(code, object, column)
-        }
+        if self.notes_quietly(object, column.bit()) { Ok(Ending::Success) } else { self.publish(code, object, column) }
     }
 
     #[inline(never)]

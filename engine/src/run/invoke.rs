@@ -12,6 +12,7 @@ use crate::board::Word;
 use crate::compile::{Code, Rule, Ruleset};
 use crate::error::{Cause, Fallible, Fault, undefined};
 use crate::network::Front;
+use crate::session::OBSERVED;
 use crate::{Event, Session, Stop};
 
 /// How many firings before the limit are looked at, to name the rules that loop.
@@ -176,20 +177,30 @@ impl Session {
         call: &mut Activation,
     ) -> Fallible<()> {
         self.firings += 1;
-        self.take(code, rule, index, front);
-        self.report(|this| Event::Fire {
-            ruleset: set.name.clone(),
-            rule: rule.name.clone(),
-            bindings: this.bindings(rule),
-        });
+        self.take(rule, index, front);
+        if self.elaborate == OBSERVED {
+            self.announce_firing(code, set, rule, index);
+        }
         let outcome = match code.symbols.concludes {
             false => self.run_in_place(code, &rule.body, None, call),
             true => self.run_concluding(code, rule, index, call),
         };
         match outcome {
-            Ok(Ending::Success) if !self.is_heard() => Ok(()),
+            Ok(Ending::Success) if self.elaborate != OBSERVED => Ok(()),
             outcome => self.close_firing(code, set, rule, outcome),
         }
+    }
+
+    #[inline(never)]
+    fn announce_firing(&mut self, code: &Code, set: &Ruleset, rule: &Rule, index: u32) {
+        if self.journal.is_on() {
+            self.enter_fired(code, index);
+        }
+        self.report(|this| Event::Fire {
+            ruleset: set.name.clone(),
+            rule: rule.name.clone(),
+            bindings: this.bindings(rule),
+        });
     }
 
     #[inline(never)]

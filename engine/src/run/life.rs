@@ -49,8 +49,9 @@ impl Session {
         let index = match name {
             Some(name) => self.claim_name(name, frame)?,
             None => {
-                self.board.serials[frame as usize] += 1;
-                self.board.heap.serial(frame_name, self.board.serials[frame as usize])
+                let serial = &mut self.board.serials[frame as usize];
+                *serial += 1;
+                self.board.heap.serial(frame_name, *serial)
             }
         };
         let now = self.board.tick();

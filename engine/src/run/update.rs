@@ -23,7 +23,7 @@ impl Session {
     /// Each call here is its last act, so it has no registers to save.
     #[inline(never)]
     fn update_plainly(&mut self, code: &Code, update: &Update, owner: Word, value: Word) -> Fallible<Ending> {
-        let Some((place, old)) = self.plain_place(code, owner, &update.column) else {
+        let Some((place, old)) = self.plain_place(owner, &update.column) else {
             return self.update_with_care(code, update, owner, &update.column, value);
         };
         let new = match update.kind {

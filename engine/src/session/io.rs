@@ -47,6 +47,7 @@ impl Session {
     /// Adds a listener. Listeners hear each event in the order in which they were added.
     pub fn listen(&mut self, listener: impl FnMut(&Event) + Send + 'static) {
         self.io.listeners.push(Box::new(listener));
+        self.elaborate = super::OBSERVED;
     }
 
     /// Shows the session to a debugger each time that a directive is about to invoke a ruleset, which is when facts that

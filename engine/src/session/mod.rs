@@ -30,6 +30,8 @@ use crate::network::Network;
 use crate::run::{Failure, Invocation};
 use crate::{Error, Program, limits};
 
+pub(crate) const OBSERVED: u64 = u64::MAX;
+
 /// A blackboard, and the state of a program's rules on it. It is `Send`, and shares nothing but the program.
 ///
 /// A clone is a fork: it goes on by itself from the same state, without the listeners or the host's state.
@@ -41,6 +43,8 @@ pub struct Session {
     pub(crate) standings: crate::run::Standings,
     pub(crate) journal: Journal,
     pub(crate) global_object: u32,
+    /// The slots whose writes are more than a store. [`OBSERVED`] while anything listens or keeps a journal.
+    pub(crate) elaborate: u64,
     /// The value of each of the program's defaults.
     pub(crate) defaults: Vec<Word>,
 
@@ -93,6 +97,7 @@ impl Session {
             standings: Default::default(),
             journal: Journal::default(),
             global_object: symbols.schema.frames[symbols.schema.global as usize].name,
+            elaborate: program.code.elaborate,
             program: program.clone(),
             defaults: Vec::new(),
             is_forgiving: false,
@@ -122,6 +127,7 @@ impl Session {
             remote: remote::Signals::default(),
             io: io::Io::default(),
         };
+        session.board.notable = program.code.dispatch.mask;
         session.enter(None, Self::set_defaults)?;
         Ok(session)
     }
@@ -180,6 +186,7 @@ impl Session {
         run: impl FnOnce(&mut Self, &Code) -> Fallible<T>,
     ) -> Result<T, Error> {
         let code = self.program.code.clone();
+        self.elaborate = if self.is_heard() || self.journal.is_on() { OBSERVED } else { code.elaborate };
         self.collect_if_due(&code);
         self.failure = Failure::default();
         let outer_turns = (self.invocations == 0).then(|| std::mem::take(&mut self.turns));
