@@ -4,7 +4,7 @@ use crate::Session;
 use crate::compile::Code;
 
 /// The least garbage, in words, that is worth a collection.
-const LEAST_DEBT: usize = 1 << 14;
+const LEAST_DEBT: usize = 1 << 13;
 
 impl Session {
     /// Call only where every word in use is on the stack or in the session: between firings, or turns of a loop.
