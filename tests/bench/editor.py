@@ -62,7 +62,8 @@ def edit(binary: Path, file: Path) -> Iterator[tuple[str, float, float]]:
         "formatting": ("formatting", {"options": {"tabSize": 2, "insertSpaces": True}}),
     }
     server = Server(binary)
-    server.ask("initialize", {"capabilities": {}})
+    outline = {"hierarchicalDocumentSymbolSupport": True}
+    server.ask("initialize", {"capabilities": {"textDocument": {"documentSymbol": outline}}})
     server.send("initialized", {})
     for name, (method, own) in steps.items():
         started, params = server.seconds(), {"textDocument": document} | own
