@@ -50,7 +50,7 @@ impl Facts {
 
     /// One argument of each of some rows, free ones included.
     #[inline(always)]
-    pub fn column(&self, rows: Range<usize>, position: usize) -> impl DoubleEndedIterator<Item = Word> {
+    pub fn column(&self, rows: Range<usize>, position: usize) -> impl ExactSizeIterator<Item = Word> {
         let stride = self.arity + 1;
         self.words[rows.start * stride..rows.end * stride].chunks_exact(stride).map(move |row| row[position + 1])
     }

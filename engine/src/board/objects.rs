@@ -185,7 +185,7 @@ impl Objects {
 
     /// Whatever each of some objects has at an offset, whether or not that is in its row.
     #[inline(always)]
-    pub fn column(&self, objects: Range<usize>, offset: usize) -> impl DoubleEndedIterator<Item = Word> {
+    pub fn column(&self, objects: Range<usize>, offset: usize) -> impl ExactSizeIterator<Item = Word> {
         let values = self.slots.values().get(offset..).unwrap_or_default();
         let (values, last) = (if values.is_empty() { &[Word::UNKNOWN] } else { values }, values.len().max(1) - 1);
         self.objects[objects].iter().map(move |object| values[last.min(object.row as usize)])

@@ -97,9 +97,11 @@ impl Store<'_> {
 
 /// A bit for each value that may equal a plain one. Which those are is hard to foresee, so it takes no branch.
 #[inline(always)]
-fn hits(values: impl DoubleEndedIterator<Item = Word>, wanted: Word) -> u64 {
-    match wanted.is_small() {
-        true => values.rfold(0, |hits, value| 2 * hits + u64::from((value == wanted) | !value.is_plain())),
-        false => values.rfold(0, |hits, value| 2 * hits + u64::from(value == wanted)),
-    }
+fn hits(values: impl ExactSizeIterator<Item = Word>, wanted: Word) -> u64 {
+    let unused = 64 - values.len();
+    let last_lowest = match wanted.is_small() {
+        true => values.fold(0, |hits, value| 2 * hits + u64::from((value == wanted) | !value.is_plain())),
+        false => values.fold(0, |hits, value| 2 * hits + u64::from(value == wanted)),
+    };
+    last_lowest.reverse_bits() >> unused
 }

@@ -14,6 +14,8 @@ pub struct Upkeep {
     /// What a look-up saves, and how many there have been.
     worth: usize,
     uses: usize,
+    /// What the last one took off the debt.
+    repaid: usize,
     /// How many times in a row it has been retired without having paid for being built.
     failures: u32,
 }
@@ -26,12 +28,13 @@ impl Upkeep {
     /// A look-up has been made that a scan could have stood in for.
     #[inline(always)]
     pub fn earn(&mut self) {
-        (self.debt, self.uses) = (self.debt.saturating_sub(self.worth), self.uses + 1);
+        self.repaid = self.debt.min(self.worth);
+        (self.debt, self.uses) = (self.debt - self.repaid, self.uses + 1);
     }
 
     /// That look-up only went on with an earlier one, as a scan would have.
     pub fn refund(&mut self) {
-        self.debt += if self.debt > 0 { self.worth } else { 0 };
+        self.debt += if self.worth == usize::MAX { 0 } else { std::mem::take(&mut self.repaid) };
         self.uses = self.uses.saturating_sub(1);
     }
 

@@ -18,7 +18,7 @@ const PASSES_PER_VISIT: usize = 8;
 
 /// The same for filing one, a price that cache misses raise in a large index.
 fn passes_per_filing(size: usize) -> usize {
-    8 * (1 + 2 * size / LARGE).min(8)
+    if size > LARGE { 16 } else { 8 }
 }
 
 impl Session {
