@@ -1,5 +1,6 @@
 //! What can go wrong, as the host sees it and while it unwinds.
 
+use stagecue_dsl::ir::{self, GLOBAL};
 use stagecue_dsl::{Checked, Diagnostic, Label, Severity, Source, Span};
 
 use crate::explain::FailedCheck;
@@ -187,6 +188,12 @@ impl From<Error> for Fault {
             other => Self::new(other.to_string()),
         }
     }
+}
+
+/// The globals are kept in a frame, but not one that a user can name.
+#[cold]
+pub(crate) fn no_frame(program: &ir::Program, name: &str) -> Fault {
+    undefined("frame", name, program.frames.keys().map(|name| &**name).filter(|&name| name != GLOBAL))
 }
 
 /// The fault of a name that nothing defines, with the closest one that is defined.

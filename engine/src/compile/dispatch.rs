@@ -11,6 +11,7 @@ use super::form::{Expr, Generator, ItemKind, Source};
 use super::{Rule, Symbols};
 use crate::board::{Column, Domain, EXISTENCE, KeyTable, SHARED_BITS, Word, fold_key};
 
+/// The most patterns of one gate that are copied into [`Gates::open`].
 const FEW: usize = 16;
 
 /// A stored pattern of a rule.

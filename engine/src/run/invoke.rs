@@ -106,7 +106,7 @@ impl Session {
         }
     }
 
-    /// Whether the next match is sure to be fired, as it stands and unobserved.
+    /// Whether the next match is sure to be fired, as it stands, with no profile or ledger to keep.
     #[inline(always)]
     fn may_hurry(&self, budget: u64) -> bool {
         budget > 0 && self.turns + SAMPLE < self.max_turns && self.profile.is_none() && self.journal.ledger.is_empty()

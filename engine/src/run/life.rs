@@ -3,7 +3,7 @@
 use crate::board::{Column, GONE, Word};
 use crate::compile::Code;
 use crate::compile::form::Creation;
-use crate::error::{Fallible, Fault, undefined};
+use crate::error::{Fallible, Fault, no_frame};
 use crate::{Event, Session};
 
 impl Session {
@@ -29,10 +29,9 @@ impl Session {
     #[inline]
     pub(crate) fn frame_named(&self, code: &Code, name: Word) -> Fallible<u32> {
         let frame = name.as_object().and_then(|index| self.board.objects.get(index).as_frame());
-        let frames = code.program().frames.keys().map(|name| &**name).filter(|name| *name != stagecue_dsl::ir::GLOBAL);
         frame
             .filter(|&frame| frame != code.symbols.schema.global)
-            .ok_or_else(|| undefined("frame", &self.board.heap.excerpt(name), frames))
+            .ok_or_else(|| no_frame(code.program(), &self.board.heap.excerpt(name)))
     }
 
     /// Makes an instance, as one change. Its launches are for the caller to run.

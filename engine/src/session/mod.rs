@@ -30,6 +30,7 @@ use crate::network::Network;
 use crate::run::{Failure, Invocation};
 use crate::{Error, Program, limits};
 
+/// The mask of every slot.
 pub(crate) const OBSERVED: u64 = u64::MAX;
 
 /// A blackboard, and the state of a program's rules on it. It is `Send`, and shares nothing but the program.

@@ -4,7 +4,7 @@ use stagecue_dsl::ir::{GLOBAL, Name};
 
 use crate::board::Column;
 use crate::compile::Code;
-use crate::error::{Fallible, Fault, undefined};
+use crate::error::{Fallible, Fault, no_frame, undefined};
 use crate::program::HostCode;
 use crate::{Error, Session, Value};
 
@@ -31,9 +31,8 @@ impl Session {
     }
 
     pub(super) fn check_frame(&self, name: &str) -> Fallible<()> {
-        let frames = &self.program.code.program().frames;
-        let unknown = || undefined("frame", name, frames.keys().map(|name| &**name).filter(|&name| name != GLOBAL));
-        (name != GLOBAL && frames.contains_key(name)).then_some(()).ok_or_else(unknown)
+        let program = self.program.code.program();
+        (name != GLOBAL && program.frames.contains_key(name)).then_some(()).ok_or_else(|| no_frame(program, name))
     }
 
     /// The table of a fact that the host names.

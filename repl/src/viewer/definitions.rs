@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use line_index::LineIndex;
 use serde::Serialize;
 use stagecue_dsl::with_line_feeds;
 use stagecue_engine::Span;
 use stagecue_engine::ir::{Name, Program};
 
 use super::story::Story;
+use crate::diagnostics::Locator;
 
 #[derive(Serialize)]
 pub struct Definitions<'a> {
@@ -28,14 +28,11 @@ impl<'a> Definitions<'a> {
     pub fn behind(story: &'a Story, program: &'a Program) -> Self {
         let rules: BTreeSet<&Name> = story.firings().map(|firing| &firing.rule).collect();
         let kinds: BTreeSet<&Name> = story.levels.iter().map(|level| &level.kind).collect();
-        let lines: Vec<_> =
-            program.sources.iter().map(|source| LineIndex::new(&with_line_feeds(&source.text))).collect();
-        let at = |span| Definition::at(program, &lines, span);
-        let rule = |name: &'a Name| Some((&**name, at(program.rules.get(name)?.span)?));
-        let kind = |name: &'a Name| Some((&**name, at(span_of_kind(program, name)?)?));
+        let mut locator = Locator::default();
+        let mut define = |name: &'a Name, span| Some((&**name, Definition::at(program, &mut locator, span)?));
         Self {
-            rules: rules.into_iter().filter_map(rule).collect(),
-            kinds: kinds.into_iter().filter_map(kind).collect(),
+            rules: rules.into_iter().filter_map(|name| define(name, program.rules.get(name)?.span)).collect(),
+            kinds: kinds.into_iter().filter_map(|name| define(name, span_of_kind(program, name)?)).collect(),
         }
     }
 }
@@ -47,10 +44,10 @@ fn span_of_kind(program: &Program, kind: &Name) -> Option<Span> {
 }
 
 impl<'a> Definition<'a> {
-    fn at(program: &'a Program, lines: &[LineIndex], span: Span) -> Option<Self> {
+    fn at(program: &'a Program, locator: &mut Locator, span: Span) -> Option<Self> {
         let source = program.sources.get(span.file as usize)?;
         let text = with_line_feeds(source.text.get(span.start as usize..span.end as usize)?);
-        let line = lines[span.file as usize].try_line_col(span.start.into())?.line + 1;
+        let (line, _) = locator.locate(source, span.start);
         Some(Self { text, place: format!("{}:{line}", file_name(&source.name)) })
     }
 }
